@@ -15,5 +15,5 @@ OPTIMIZE TABLE one FINAL;
 SELECT count() FROM one;
 CREATE TABLE bad (k UInt8, n UInt8) ENGINE = SummingMergeTree(k) ORDER BY k; -- { serverError BAD_ARGUMENTS }
 CREATE TABLE bad (k UInt8, n UInt8) ENGINE = SummingMergeTree(m) ORDER BY k; -- { serverError NO_SUCH_COLUMN_IN_TABLE }
-CREATE TABLE bad (k UInt8, label String, n AggregateFunction(count)) ENGINE = AggregatingMergeTree ORDER BY k; -- { serverError BAD_ARGUMENTS }
+CREATE TABLE bad (k UInt8, label String, n AggregateFunction(count)) ENGINE = AggregatingMergeTree ORDER BY k SETTINGS allow_dimensions_outside_sorting_key = 0; -- { serverError BAD_ARGUMENTS }
 CREATE TABLE bad (k UInt8, n SimpleAggregateFunction(sum, UInt32)) ENGINE = AggregatingMergeTree ORDER BY k; -- { serverError BAD_ARGUMENTS }

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.sql.tree.Expr;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -51,7 +52,7 @@ final class GroupAnalyzer {
         }
         List<List<Expression>> written = clause.sets().stream()
                 .map(set -> set.stream()
-                        .map(list::key)
+                        .flatMap(key -> keys(key, list))
                         .flatMap(key -> useNulls ? Stream.of(key) : fields(key))
                         .toList())
                 .toList();
@@ -64,6 +65,20 @@ final class GroupAnalyzer {
             case ROLLUP -> prefixes(withoutConstants(written.get(0)));
             case CUBE -> subsets(withoutConstants(written.get(0)));
         };
+    }
+
+    /** A call of untuple, or its alias, stands for all the fields. */
+    private Stream<Expression> keys(Expr key, SelectList list) {
+        return Stream.concat(
+                        Stream.of(key),
+                        select.items().stream()
+                                .filter(item -> item instanceof Expr.Aliased aliased
+                                        && key instanceof Expr.Identifier name
+                                        && name.parts().equals(List.of(aliased.name()))))
+                .filter(SelectList::isUntuple)
+                .findFirst()
+                .map(call -> SelectList.untuple(call, list.expressions()).stream().map(SelectList.Item::value))
+                .orElseGet(() -> Stream.of(list.key(key)));
     }
 
     /** A constant divides no group, so it has no subtotal, unless it is all there is to select or grouping() asks about it. */

@@ -15,6 +15,8 @@ import java.util.stream.IntStream;
 
 /** A dictionary is a view with a key. It stores nothing, so it is always current, and a lookup in it is a join. */
 public record DictionaryView(Header header, Dictionary dictionary) implements ViewDefinition {
+    private static final String COLUMN_PREFIX = ".column";
+
     /** The query that gives a dictionary's columns. */
     static Query queryOf(Dictionary dictionary) {
         Dictionary.Source source = dictionary.source();
@@ -26,9 +28,21 @@ public record DictionaryView(Header header, Dictionary dictionary) implements Vi
                         column.expression(), new Expr.Identifier(List.of(column.name()), Position.NONE)))
                 .toList();
         List<Expr> named = IntStream.range(0, items.size())
-                .<Expr>mapToObj(i -> new Expr.Aliased(items.get(i), ".column" + i, Position.NONE))
+                .<Expr>mapToObj(i -> new Expr.Aliased(items.get(i), COLUMN_PREFIX + i, Position.NONE))
                 .toList();
         return Query.Select.of(named, new From.Table(requireNonNull(source.table())), source.where());
+    }
+
+    /** Whether the source is a table's plain columns, so that it is known without analysis what the dictionary reads. */
+    public boolean namesOnlyItsTable() {
+        return dictionary.source().table() != null
+                && dictionary.source().where() == null
+                && dictionary.columns().stream().allMatch(column -> column.expression() == null);
+    }
+
+    /** The names that {@link #queryOf} gives to the columns of a table. */
+    public List<String> queryColumns() {
+        return IntStream.range(0, dictionary.inOrder().size()).mapToObj(i -> COLUMN_PREFIX + i).toList();
     }
 
     @Override

@@ -23,9 +23,10 @@ public final class ObjectSettings {
             "Seconds by which a remembered block may be older than a Replicated table's newest."));
     public static final Setting<Duration> TTL_PAUSE = TABLE.add(
             Setting.seconds("merge_with_ttl_timeout", 14_400, "Seconds between background removals of expired rows."));
+    /** ClickHouse has only lately begun to refuse such tables, and many applications' schemas have them. */
     public static final Setting<Boolean> ALLOW_DIMENSIONS = TABLE.add(Setting.flag(
             "allow_dimensions_outside_sorting_key",
-            false,
+            true,
             "An AggregatingMergeTree may have plain columns outside its keys."));
     public static final Setting<Boolean> ALLOW_CLEANUP = TABLE.add(Setting.flag(
             "allow_experimental_replacing_merge_with_cleanup",

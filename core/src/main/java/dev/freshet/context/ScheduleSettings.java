@@ -67,6 +67,9 @@ public final class ScheduleSettings {
     static {
         REFRESH.add(TIMEOUT);
         REFRESH.addHints("all_replicas");
+        WORKLOAD.addHints("""
+                priority weight max_requests max_io_requests max_cost max_bytes_inflight max_speed max_bytes_per_second
+                max_burst max_burst_bytes max_concurrent_threads max_cpus max_cpu_share max_burst_cpu_seconds""");
     }
 
     private ScheduleSettings() {}

@@ -141,7 +141,7 @@ final class MathFunctions {
     private static Term shift(Invocation call, boolean left) {
         Type.Int type = bitType(call);
         if (type.bits() > 64) {
-            throw call.illegalTypes();
+            return wideShift(call, type, left);
         }
         Primitive shifted = left
                 ? Primitive.of(
@@ -156,5 +156,23 @@ final class MathFunctions {
                         type.bits(),
                         shifted),
                 type);
+    }
+
+    /** DuckDB refuses a shift to the left that loses bits, so those are cleared first. */
+    private static Term wideShift(Invocation call, Type.Int type, boolean left) {
+        Term shifted = left
+                ? Casts.to(
+                        Term.of(
+                                Types.UINT128,
+                                "((%s & (~0::UHUGEINT >> $2::UHUGEINT)) << $2::UHUGEINT)",
+                                Casts.to(call.get(0), Types.UINT128)),
+                        type)
+                : Term.of(type, type.signed() ? "(%s >> $2::HUGEINT)" : "(%s >> $2::UHUGEINT)", Casts.to(call.get(0), type));
+        return Term.of(
+                type,
+                "CASE WHEN $2 < 0 THEN %s WHEN $2 >= 128 THEN %s ELSE %s END",
+                Primitive.failure(ARGUMENT_OUT_OF_BOUND, "A shift cannot be negative"),
+                Term.defaultOf(type),
+                shifted);
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.function.time;
 
+import dev.freshet.function.Stability;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATE;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
@@ -170,6 +171,12 @@ public final class DateNumberFunctions {
                                     1 << SNOWFLAKE_SHIFT),
                             Types.UINT64));
         }
+        table.scalar("dateTimeToUUIDv7", 1)
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.of(
+                        Types.UUID,
+                        "(lpad(hex(%s::BIGINT), 12, '0') || '7' || right(replace(uuid()::VARCHAR, '-', ''), 19))::UUID",
+                        TimeConversions.ticks(call.get(0, Types::isMoment, "a DateTime"), 3)));
         table.scalar("UUIDv7ToDateTime", 1, 2)
                 .is(call -> TimeConversions.fromAnyTicks(
                         Primitive.of(

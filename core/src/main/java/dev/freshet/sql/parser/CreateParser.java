@@ -64,7 +64,11 @@ final class CreateParser {
         if (in.accept("WORKLOAD")) {
             OnExists onExists = onExists(replace, in);
             String name = in.name();
-            in.refuseAny("CREATE WORKLOAD ..", Set.of("IN", "ON"));
+            in.skipCluster();
+            // ClickHouse shares its resources along a tree of workloads, which changes no result. Here each stands alone.
+            if (in.accept("IN")) {
+                in.name();
+            }
             return new Statement.CreateWorkload(name, onExists, SettingsParser.clause(in));
         }
         if (in.accept("STREAM")) {

@@ -62,8 +62,8 @@ final class DictionaryParser {
                 lifetime = "MIN %s MAX %s".formatted(seconds(bounds.get("min"), in), seconds(bounds.get("max"), in));
             } else if (comment == null && in.accept("COMMENT")) {
                 comment = in.string();
-            } else if (in.at("SETTINGS", "(")) {
-                throw in.unsupported("SETTINGS on a dictionary");
+            } else if (in.accept("SETTINGS", "(")) {
+                skipSettings(in);
             } else if (keys.isEmpty() || source == null || layout == null) {
                 throw in.expected(keys.isEmpty() ? "PRIMARY KEY" : source == null ? "SOURCE" : "LAYOUT");
             } else {
@@ -74,6 +74,19 @@ final class DictionaryParser {
                         comment);
             }
         }
+    }
+
+    /** A source here is a table or a query, so the settings of formats have nothing to parse. */
+    private static void skipSettings(Tokens in) {
+        do {
+            String name = in.name();
+            if (!name.matches("(input_|output_)?format_\\w+")) {
+                throw in.unsupported("The setting " + name + " on a dictionary");
+            }
+            in.expect("=");
+            ExpressionParser.expression(in);
+        } while (in.accept(","));
+        in.expect(")");
     }
 
     private static String seconds(@Nullable String text, Tokens in) {

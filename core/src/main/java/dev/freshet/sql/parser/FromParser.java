@@ -100,8 +100,10 @@ final class FromParser {
             return new From.TableFunction(CallParser.call(in), alias(in));
         }
         Name name = in.tableName();
-        if (in.at("(")) {
-            throw in.unsupported("A database name before a view with parameters");
+        if (in.accept("(")) {
+            String qualified = name.database() + "." + name.table();
+            return new From.TableFunction(
+                    new Expr.Call(qualified, in.listUntil(")", ExpressionParser::expression), name.position()), alias(in));
         }
         StreamParser.options(name, in);
         From table = new From.Table(name, alias(in), in.accept("FINAL"), sample(in));

@@ -1,5 +1,9 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.storage.commit.Write;
+import dev.freshet.catalog.QualifiedName;
+import java.util.Objects;
+import java.util.Optional;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.query.QueryPlanner;
@@ -27,8 +31,23 @@ record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefiniti
                         create.name(),
                         create.onExists(),
                         schema -> List.of(),
-                        write -> view.with(
-                                definitions.define(write, planner.describer(write), view, create.name(), security)),
-                        (write, created) -> planner.describer(write).check(created));
+                        write -> view.with(missingTable(write)
+                                .map(table -> definitions.defineAhead(write, view, table, security))
+                                .orElseGet(() -> definitions.define(
+                                        write, planner.describer(write), view, create.name(), security))),
+                        (write, created) -> {
+                            if (missingTable(write).isEmpty()) {
+                                planner.describer(write).check(created);
+                            }
+                        });
+    }
+
+    /** ClickHouse loads a dictionary at its first use, so a dump of a schema may create it before its table. */
+    private Optional<QualifiedName> missingTable(Write write) {
+        return Optional.ofNullable(view.dictionary().source().table())
+                .map(name -> new QualifiedName(
+                        Objects.requireNonNullElse(name.database(), definitions.caller().database()), name.table()))
+                .filter(name -> write.schema().find(name).isEmpty() && !name.database().equals("system"))
+                .filter(name -> !name.equals(view.name()) && view.namesOnlyItsTable());
     }
 }

@@ -1,5 +1,8 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.QualifiedName;
+import java.util.TreeSet;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -90,6 +93,27 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
         return header;
     }
 
+    /** The header of a dictionary whose table does not exist yet. Its query is analyzed at each use, as every view's is. */
+    ViewDefinition.Header defineAhead(Write write, DictionaryView draft, QualifiedName table, SqlSecurity security) {
+        return header(
+                write,
+                draft,
+                new StoredQuery(
+                        draft.query().syntax(),
+                        caller.database(),
+                        semanticSettings(),
+                        caller.definer(write, security),
+                        draft.queryColumns(),
+                        new TreeSet<>(List.of(table)),
+                        Map.of()));
+    }
+
+    private Map<String, String> semanticSettings() {
+        Map<String, String> settings = new TreeMap<>(caller.settings().changed());
+        settings.keySet().retainAll(QuerySettings.SEMANTIC);
+        return settings;
+    }
+
     private static ViewDefinition.Header header(Write write, ViewDefinition draft, StoredQuery query) {
         return new ViewDefinition.Header(write.newId(), draft.name(), query, draft.columns(), draft.comment());
     }
@@ -116,13 +140,11 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
         }
         List<String> columns = plan.columns().stream().map(Column::name).toList();
         ColumnDefinition.requireDistinct(columns, query.position());
-        Map<String, String> settings = new TreeMap<>(caller.settings().changed());
-        settings.keySet().retainAll(QuerySettings.SEMANTIC);
         return new Analyzed(
                 new StoredQuery(
                         query,
                         caller.database(),
-                        settings,
+                        semanticSettings(),
                         caller.definer(write, security),
                         columns,
                         analyzer.named(),
