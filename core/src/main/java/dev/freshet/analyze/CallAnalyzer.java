@@ -240,9 +240,10 @@ final class CallAnalyzer {
 
     /** The element type of an Array, or the entry type of a Map. */
     static Type elementOf(Expression collection, String user) {
-        Type type = collection.type().plain() instanceof Type.Mapping map
-                ? map.entries()
-                : collection.type().plain();
+        Type type = collection.type().plain();
+        if (type instanceof Type.Mapping map) {
+            return new Type.Tuple(List.of(map.key(), map.value()), List.of("keys", "values"));
+        }
         if (type instanceof Type.Array array) {
             return array.element();
         }

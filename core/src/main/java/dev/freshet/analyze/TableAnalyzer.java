@@ -1,5 +1,7 @@
 package dev.freshet.analyze;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.sql.tree.ColumnDeclaration;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -76,7 +78,8 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
     private Relation defined(Definition definition, From.Table table, List<List<String>> qualifiers) {
         Analyzer analyzer = context.analyzer();
         if (definition instanceof TableDefinition stored) {
-            return stored(stored, table, qualifiers);
+            Relation rows = stored(stored, table, qualifiers);
+            return new Relation(rows.plan(), widenStar(stored, rows.scope()), rows.prefiltered(), rows.order());
         }
         if (definition instanceof StreamDefinition stream) {
             refuseSample(table, stream.name());
@@ -98,6 +101,28 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
                 table,
                 view.name(),
                 qualifiers);
+    }
+
+    /** Settings can add the computed columns to {@code *}, where the ALIAS columns come last. */
+    private Scope widenStar(TableDefinition table, Scope scope) {
+        boolean aliases = context.setting(QuerySettings.STAR_HAS_ALIASES);
+        boolean materialized = context.setting(QuerySettings.STAR_HAS_MATERIALIZED);
+        if (!aliases && !materialized) {
+            return scope;
+        }
+        List<Scope.Entry> first = new ArrayList<>();
+        List<Scope.Entry> last = new ArrayList<>();
+        for (Scope.Entry entry : scope.entries()) {
+            ColumnDeclaration.Kind kind =
+                    table.find(entry.name()).map(ColumnDefinition::kind).orElse(ColumnDeclaration.Kind.PLAIN);
+            Scope.Entry shown = new Scope.Entry(entry.name(), entry.value(), entry.qualifiers(), true);
+            if (aliases && kind == ColumnDeclaration.Kind.ALIAS) {
+                last.add(shown);
+            } else {
+                first.add(materialized && kind == ColumnDeclaration.Kind.MATERIALIZED ? shown : entry);
+            }
+        }
+        return new Scope(Lists.concat(first, last));
     }
 
     private static Relation plain(Plan rows, From.Table table, QualifiedName name, List<List<String>> qualifiers) {

@@ -65,6 +65,11 @@ public final class QuerySettings {
     public static final Setting<Overflow> RESULT_OVERFLOW = GROUP.add(
             Setting.choice("result_overflow_mode", Overflow.THROW, "Whether a longer result fails or is cut off."));
 
+    public static final Setting<Boolean> STAR_HAS_ALIASES = GROUP.add(Setting.flag(
+            "asterisk_include_alias_columns", false, "A table's ALIAS columns are part of *, after the others."));
+    public static final Setting<Boolean> STAR_HAS_MATERIALIZED = GROUP.add(Setting.flag(
+            "asterisk_include_materialized_columns", false, "A table's MATERIALIZED columns are part of *."));
+
     public static final Setting<Boolean> GROUP_BY_USE_NULLS = GROUP.add(Setting.flag(
             "group_by_use_nulls",
             false,
@@ -154,6 +159,8 @@ public final class QuerySettings {
     public static final List<String> SEMANTIC = Stream.of(
                     JOIN_USE_NULLS,
                     GROUP_BY_USE_NULLS,
+                    STAR_HAS_ALIASES,
+                    STAR_HAS_MATERIALIZED,
                     FINAL,
                     FINAL_WITHIN_PARTITIONS,
                     SESSION_TIMEZONE,
