@@ -1,5 +1,7 @@
 package dev.freshet.catalog;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
@@ -34,6 +36,8 @@ import java.util.stream.Stream;
 
 /** All definitions at one moment. Only DDL, or a change of accounts under row policies, makes a new Schema, so what is derived from one may be kept by its identity. */
 public final class Schema {
+    private static final Pattern UUID_OF_ID = Pattern.compile("00000000-0000-0000-0000-(\\p{XDigit}{12})");
+
     public static final String SYSTEM = "system";
     public static final Schema EMPTY = of(List.of(), List.of(), List.of());
 
@@ -257,7 +261,18 @@ public final class Schema {
                         : name.database().equals(Place.TEMPORARY));
         return temporary != null && isTemporary
                 ? new QualifiedName(temporary, name.table())
-                : QualifiedName.of(name, database);
+                : byUuid(QualifiedName.of(name, database));
+    }
+
+    /** ClickHouse names a view's inner table after the view's UUID, and migrations spell that name to alter it. */
+    private static QualifiedName byUuid(QualifiedName name) {
+        if (!name.table().startsWith(ViewDefinition.INNER_PREFIX)) {
+            return name;
+        }
+        Matcher uuid = UUID_OF_ID.matcher(name.table().substring(ViewDefinition.INNER_PREFIX.length()));
+        return uuid.matches()
+                ? new QualifiedName(name.database(), ViewDefinition.INNER_PREFIX + Long.parseLong(uuid.group(1), 16))
+                : name;
     }
 
     /** What listings show: all but the views of projections and other sessions' temporary tables. */

@@ -45,6 +45,10 @@ public final class FormatSettings {
 
     public static final Setting<String> CSV_DELIMITER =
             add(Setting.text("format_csv_delimiter", ",", "The character between CSV fields."));
+    public static final Setting<Boolean> CSV_DOUBLE_QUOTES = add(Setting.flag(
+            "format_csv_allow_double_quotes",
+            true,
+            "Double quotes enclose a CSV field. Without it, reading CSV is refused, and all else works."));
     public static final Setting<Long> CSV_SKIP_LINES =
             add(Setting.count("input_format_csv_skip_first_lines", 0, "Lines to skip at the start of CSV."));
     public static final Setting<Long> TSV_SKIP_LINES =

@@ -92,7 +92,7 @@ final class JsonFunctions {
                 .is(call -> atPath(call)
                         .let(value -> Term.of(
                                 Types.STRING,
-                                "coalesce(CASE WHEN NOT json_type(%1) IN ('ARRAY', 'OBJECT') THEN coalesce(%1 ->> '$', 'null') END, '')",
+                                "coalesce(CASE WHEN json_type(%1) = 'DOUBLE' THEN regexp_replace(%1 ->> '$', '\\.0$', '') WHEN NOT json_type(%1) IN ('ARRAY', 'OBJECT') THEN coalesce(%1 ->> '$', 'null') END, '')",
                                 value)));
         table.scalar("JSON_EXISTS", 2)
                 .anyCase()

@@ -160,14 +160,13 @@ final class MathFunctions {
 
     /** DuckDB refuses a shift to the left that loses bits, so those are cleared first. */
     private static Term wideShift(Invocation call, Type.Int type, boolean left) {
-        Term shifted = left
-                ? Casts.to(
-                        Term.of(
-                                Types.UINT128,
-                                "((%s & (~0::UHUGEINT >> $2::UHUGEINT)) << $2::UHUGEINT)",
-                                Casts.to(call.get(0), Types.UINT128)),
-                        type)
-                : Term.of(type, type.signed() ? "(%s >> $2::HUGEINT)" : "(%s >> $2::UHUGEINT)", Casts.to(call.get(0), type));
+        if (left && type.signed()) {
+            throw call.illegalTypes();
+        }
+        String pattern = left
+                ? "((%s & (~(0::UHUGEINT) >> $2::UHUGEINT)) << $2::UHUGEINT)"
+                : type.signed() ? "(%s >> $2::HUGEINT)" : "(%s >> $2::UHUGEINT)";
+        Term shifted = Term.of(type, pattern, Casts.to(call.get(0), type));
         return Term.of(
                 type,
                 "CASE WHEN $2 < 0 THEN %s WHEN $2 >= 128 THEN %s ELSE %s END",

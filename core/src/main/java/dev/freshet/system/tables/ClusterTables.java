@@ -22,7 +22,7 @@ final class ClusterTables {
             "distribution_queue",
             "database String, table String, data_path String, is_blocked UInt8, error_count UInt64, data_files UInt64, data_compressed_bytes UInt64, last_exception String",
             "replication_queue",
-            "database String, table String, replica_name String, position UInt32, type String, create_time DateTime, num_tries UInt32, last_exception String");
+            "database String, table String, replica_name String, position UInt32, type String, create_time DateTime, num_tries UInt32, last_exception String, last_exception_time DateTime, last_attempt_time DateTime, num_postponed UInt32, postpone_reason String, last_postpone_time DateTime");
 
     private ClusterTables() {}
 

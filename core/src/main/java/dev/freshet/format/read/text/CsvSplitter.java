@@ -1,5 +1,7 @@
 package dev.freshet.format.read.text;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
 
@@ -32,6 +34,11 @@ public final class CsvSplitter implements RowSplitter {
     /** Passes whatever stands above the table, and finds the delimiter. */
     public static RowSplitter open(TextFormat format, TextInput input, List<Field> columns) {
         Settings settings = format.settings();
+        // Some applications send this setting with every query, so it is refused only where it would matter.
+        if (!settings.get(FormatSettings.CSV_DOUBLE_QUOTES)) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "Reading CSV with format_csv_allow_double_quotes = 0 is not supported");
+        }
         input.skipLines(settings.get(format.skipLines()));
         if (!input.isMessage()) {
             Optional<String> declared = CsvDelimiter.declared(input);
