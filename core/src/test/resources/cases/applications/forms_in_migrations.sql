@@ -37,3 +37,6 @@ SELECT UUIDv7ToDateTime(dateTimeToUUIDv7(toDateTime('2024-03-01 10:00:00', 'UTC'
 -- A JSON path may take all the elements of an array.
 SELECT JSON_QUERY(j, '$.a[*]'), JSON_QUERY(j, '$.a[*].x'), JSON_VALUE(j, '$.a[*]'), JSON_EXISTS(j, '$.a[*]')
 FROM (SELECT arrayJoin(['{"a":[{"x":1},{"x":null},2.0,"s",[1, 2]]}', '{"a":[]}', '{"a":1}', '{"a":{"x":1}}', '{"a":[null,1]}', '{', '']) AS j) ORDER BY j;
+
+-- Settings that some applications send with every query.
+SELECT 'sent' SETTINGS use_hive_partitioning = 0, format_csv_allow_double_quotes = 0;
