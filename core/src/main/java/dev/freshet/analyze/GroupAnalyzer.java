@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.sql.tree.Expr;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -18,6 +17,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
@@ -77,7 +77,8 @@ final class GroupAnalyzer {
                                         && name.parts().equals(List.of(aliased.name()))))
                 .filter(SelectList::isUntuple)
                 .findFirst()
-                .map(call -> SelectList.untuple(call, list.expressions()).stream().map(SelectList.Item::value))
+                .map(call ->
+                        SelectList.untuple(call, list.expressions()).stream().map(SelectList.Item::value))
                 .orElseGet(() -> Stream.of(list.key(key)));
     }
 

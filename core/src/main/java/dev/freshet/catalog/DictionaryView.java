@@ -42,7 +42,9 @@ public record DictionaryView(Header header, Dictionary dictionary) implements Vi
 
     /** The names that {@link #queryOf} gives to the columns of a table. */
     public List<String> queryColumns() {
-        return IntStream.range(0, dictionary.inOrder().size()).mapToObj(i -> COLUMN_PREFIX + i).toList();
+        return IntStream.range(0, dictionary.inOrder().size())
+                .mapToObj(i -> COLUMN_PREFIX + i)
+                .toList();
     }
 
     @Override

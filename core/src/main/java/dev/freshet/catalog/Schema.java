@@ -1,7 +1,5 @@
 package dev.freshet.catalog;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
@@ -32,6 +30,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** All definitions at one moment. Only DDL, or a change of accounts under row policies, makes a new Schema, so what is derived from one may be kept by its identity. */

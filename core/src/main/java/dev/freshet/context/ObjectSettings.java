@@ -28,6 +28,7 @@ public final class ObjectSettings {
             "allow_dimensions_outside_sorting_key",
             true,
             "An AggregatingMergeTree may have plain columns outside its keys."));
+
     public static final Setting<Boolean> ALLOW_CLEANUP = TABLE.add(Setting.flag(
             "allow_experimental_replacing_merge_with_cleanup",
             false,

@@ -25,7 +25,8 @@ class MigrationFormsTest {
 
     @Test
     void anAggregatingTableMayHavePlainColumnsOutsideItsKey() {
-        run("CREATE TABLE t (k UInt8, label String, n SimpleAggregateFunction(sum, UInt64)) ENGINE = AggregatingMergeTree ORDER BY k");
+        run(
+                "CREATE TABLE t (k UInt8, label String, n SimpleAggregateFunction(sum, UInt64)) ENGINE = AggregatingMergeTree ORDER BY k");
         run("INSERT INTO t VALUES (1, 'first', 2)");
         run("INSERT INTO t VALUES (1, 'second', 3)");
 
@@ -49,7 +50,8 @@ class MigrationFormsTest {
         run("CREATE WORKLOAD slow ON CLUSTER default IN all SETTINGS priority = 9, max_requests = 2");
         run("DROP WORKLOAD slow");
 
-        assertThatThrownBy(() -> run("CREATE WORKLOAD odd SETTINGS priorty = 9")).hasMessageContaining("priorty");
+        assertThatThrownBy(() -> run("CREATE WORKLOAD odd SETTINGS priorty = 9"))
+                .hasMessageContaining("priorty");
     }
 
     @Test
@@ -57,13 +59,15 @@ class MigrationFormsTest {
         run("CREATE DICTIONARY d (k UInt64, v String) PRIMARY KEY k SOURCE(CLICKHOUSE(TABLE later)) LAYOUT(FLAT())");
 
         assertThat(run("SELECT name FROM system.dictionaries")).isEqualTo("d");
-        assertThatThrownBy(() -> run("SELECT dictGet('d', 'v', 1)")).hasMessageContaining("default.later does not exist");
+        assertThatThrownBy(() -> run("SELECT dictGet('d', 'v', 1)"))
+                .hasMessageContaining("default.later does not exist");
     }
 
     @Test
     void aDictionaryTakesOnlyTheSettingsOfFormats() {
-        assertThatThrownBy(() -> run(
-                        "CREATE DICTIONARY d (k UInt64) PRIMARY KEY k SOURCE(CLICKHOUSE(TABLE t)) LAYOUT(FLAT()) SETTINGS(final = 1)"))
+        assertThatThrownBy(
+                        () -> run(
+                                "CREATE DICTIONARY d (k UInt64) PRIMARY KEY k SOURCE(CLICKHOUSE(TABLE t)) LAYOUT(FLAT()) SETTINGS(final = 1)"))
                 .hasMessageContaining("The setting final on a dictionary");
     }
 

@@ -290,9 +290,9 @@ final class JsonFunctions {
 
     private static Term withoutWholeFraction(Term text) {
         return Term.of(
-                        Types.STRING,
-                        "CASE WHEN contains(%1, '.0') THEN regexp_replace(%1, '(\"(?:[^\"\\\\]|\\\\.)*\")|\\.0\\b', '\\1', 'g') ELSE %1 END",
-                        text);
+                Types.STRING,
+                "CASE WHEN contains(%1, '.0') THEN regexp_replace(%1, '(\"(?:[^\"\\\\]|\\\\.)*\")|\\.0\\b', '\\1', 'g') ELSE %1 END",
+                text);
     }
 
     private static Term elements(Term value) {

@@ -1,6 +1,5 @@
 package dev.freshet.function.time;
 
-import dev.freshet.function.Stability;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATE;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
@@ -8,6 +7,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import dev.freshet.collect.Lists;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.Stability;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.Primitive;

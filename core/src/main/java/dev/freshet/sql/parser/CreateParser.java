@@ -65,7 +65,8 @@ final class CreateParser {
             OnExists onExists = onExists(replace, in);
             String name = in.name();
             in.skipCluster();
-            // ClickHouse shares its resources along a tree of workloads, which changes no result. Here each stands alone.
+            // ClickHouse shares its resources along a tree of workloads, which changes no result. Here each stands
+            // alone.
             if (in.accept("IN")) {
                 in.name();
             }

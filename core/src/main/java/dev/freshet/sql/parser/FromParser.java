@@ -103,7 +103,8 @@ final class FromParser {
         if (in.accept("(")) {
             String qualified = name.database() + "." + name.table();
             return new From.TableFunction(
-                    new Expr.Call(qualified, in.listUntil(")", ExpressionParser::expression), name.position()), alias(in));
+                    new Expr.Call(qualified, in.listUntil(")", ExpressionParser::expression), name.position()),
+                    alias(in));
         }
         StreamParser.options(name, in);
         From table = new From.Table(name, alias(in), in.accept("FINAL"), sample(in));

@@ -1,16 +1,16 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.storage.commit.Write;
-import dev.freshet.catalog.QualifiedName;
-import java.util.Objects;
-import java.util.Optional;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Dictionary;
 import dev.freshet.sql.tree.SqlSecurity;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.storage.commit.Write;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 
 /** CREATE DICTIONARY. */
 record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefinitions definitions)
@@ -46,8 +46,11 @@ record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefiniti
     private Optional<QualifiedName> missingTable(Write write) {
         return Optional.ofNullable(view.dictionary().source().table())
                 .map(name -> new QualifiedName(
-                        Objects.requireNonNullElse(name.database(), definitions.caller().database()), name.table()))
-                .filter(name -> write.schema().find(name).isEmpty() && !name.database().equals("system"))
+                        Objects.requireNonNullElse(
+                                name.database(), definitions.caller().database()),
+                        name.table()))
+                .filter(name ->
+                        write.schema().find(name).isEmpty() && !name.database().equals("system"))
                 .filter(name -> !name.equals(view.name()) && view.namesOnlyItsTable());
     }
 }

@@ -1,8 +1,5 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.catalog.DictionaryView;
-import dev.freshet.catalog.QualifiedName;
-import java.util.TreeSet;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -10,6 +7,8 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
@@ -39,6 +38,7 @@ import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** What the handlers of all kinds of view share when they define a view or change its query. */
 record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {

@@ -1,12 +1,12 @@
 package dev.freshet.format.read.text;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.TextFormat;
