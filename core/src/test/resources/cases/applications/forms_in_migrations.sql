@@ -1,5 +1,5 @@
 -- A dictionary may come before its table, and may carry the settings of a format.
-CREATE DICTIONARY colors (id UInt64, name String) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE color_rows DB 'test'))
+CREATE DICTIONARY colors (id UInt64, name String) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE color_rows))
 LIFETIME(0) LAYOUT(HASHED()) SETTINGS(format_csv_allow_single_quotes = 0);
 CREATE TABLE color_rows (name String, id UInt64) ENGINE = MergeTree ORDER BY id;
 INSERT INTO color_rows VALUES ('red', 1), ('blue', 2);
@@ -7,11 +7,6 @@ SELECT dictGet('colors', 'name', toUInt64(2)), dictHas('colors', toUInt64(3));
 CREATE MATERIALIZED VIEW painted AS SELECT dictGet('colors', 'name', id) AS color, count() AS n FROM color_rows GROUP BY color;
 SELECT * FROM painted ORDER BY color;
 DROP TABLE color_rows; -- { serverError HAVE_DEPENDENT_OBJECTS }
-
--- A view with parameters may be named with its database.
-CREATE VIEW above AS SELECT name FROM color_rows WHERE id > {least:UInt64};
-CREATE VIEW shouted AS SELECT upper(a.name) AS loud FROM test.above(least = {least:UInt64}) AS a;
-SELECT * FROM test.shouted(least = 1);
 
 -- The entries of a Map have named fields, and untuple can be a key.
 CREATE TABLE tagged (tags Map(String, UInt8)) ENGINE = MergeTree ORDER BY tuple() SETTINGS materialize_ttl_recalculate_only = 1;

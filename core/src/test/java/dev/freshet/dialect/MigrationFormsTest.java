@@ -45,6 +45,15 @@ class MigrationFormsTest {
     }
 
     @Test
+    void aViewWithParametersMayBeNamedWithItsDatabase() {
+        run("CREATE DATABASE other");
+        run("CREATE VIEW other.below AS SELECT number FROM numbers(9) WHERE number < {top:UInt64}");
+        run("CREATE VIEW counted AS SELECT count(b.number) AS n FROM other.below(top = {top:UInt64}) AS b");
+
+        assertThat(run("SELECT * FROM default.counted(top = 4)")).isEqualTo("4");
+    }
+
+    @Test
     void aWorkloadMayHaveAParentAndClickHousesShares() {
         run("CREATE WORKLOAD all");
         run("CREATE WORKLOAD slow ON CLUSTER default IN all SETTINGS priority = 9, max_requests = 2");
