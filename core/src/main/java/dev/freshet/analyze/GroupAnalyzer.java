@@ -17,6 +17,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
@@ -51,7 +52,7 @@ final class GroupAnalyzer {
         }
         List<List<Expression>> written = clause.sets().stream()
                 .map(set -> set.stream()
-                        .flatMap(list::keys)
+                        .flatMap(key -> keys(key, list))
                         .flatMap(key -> useNulls ? Stream.of(key) : fields(key))
                         .toList())
                 .toList();
@@ -64,6 +65,21 @@ final class GroupAnalyzer {
             case ROLLUP -> prefixes(withoutConstants(written.get(0)));
             case CUBE -> subsets(withoutConstants(written.get(0)));
         };
+    }
+
+    /** A call of untuple, or its alias, stands for all the fields. */
+    private Stream<Expression> keys(Expr key, SelectList list) {
+        return Stream.concat(
+                        Stream.of(key),
+                        select.items().stream()
+                                .filter(item -> item instanceof Expr.Aliased aliased
+                                        && key instanceof Expr.Identifier name
+                                        && name.parts().equals(List.of(aliased.name()))))
+                .filter(SelectList::isUntuple)
+                .findFirst()
+                .map(call ->
+                        SelectList.untuple(call, list.expressions()).stream().map(SelectList.Item::value))
+                .orElseGet(() -> list.keys(key));
     }
 
     /** A constant divides no group, so it has no subtotal, unless it is all there is to select or grouping() asks about it. */

@@ -71,7 +71,7 @@ public record Instance(
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
         try {
-            store.addPart(Cluster.class, cluster);
+            store.addPart(Cluster.class, cluster); store.addPart(TableDefaults.class, new TableDefaults(database));
             store.addPart(AllowedHosts.class, hosts);
             return assemble(store, files, defaults, database);
         } catch (RuntimeException failure) {

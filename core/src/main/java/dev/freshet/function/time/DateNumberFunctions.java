@@ -7,6 +7,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import dev.freshet.collect.Lists;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.Stability;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.Primitive;
@@ -175,6 +176,12 @@ public final class DateNumberFunctions {
                                     1 << SNOWFLAKE_SHIFT),
                             Types.UINT64));
         }
+        table.scalar("dateTimeToUUIDv7", 1)
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.of(
+                        Types.UUID,
+                        "(lpad(hex(%s::BIGINT), 12, '0') || '7' || right(replace(uuid()::VARCHAR, '-', ''), 19))::UUID",
+                        TimeConversions.ticks(call.get(0, Types::isMoment, "a DateTime"), 3)));
         table.scalar("UUIDv7ToDateTime", 1, 2)
                 .is(call -> TimeConversions.fromAnyTicks(
                         Primitive.of(

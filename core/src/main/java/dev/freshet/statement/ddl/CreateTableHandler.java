@@ -116,7 +116,8 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
                     .filter(TableElement.Constraint.class::isInstance)
                     .toList();
         }
-        TableDefinition table = new TableDefinition(
+        if (engine != null) { layout = layout.withSettings(write.store().part(TableDefaults.class).complete(engine.name(), layout.settings())); }
+TableDefinition table = new TableDefinition(
                 write.newId(),
                 caller.qualifyNew(create.name()),
                 TableChecks.typed(columns, analyzer.inDatabaseOf(caller.qualifyNew(create.name()))).stream()

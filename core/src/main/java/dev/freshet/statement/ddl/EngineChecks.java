@@ -132,7 +132,7 @@ final class EngineChecks {
                         BAD_ARGUMENTS,
                         column.declaration().position(),
                         ("Column %s is neither in the sorting key nor an aggregate, so a merge would keep one row's value. "
-                                        + "Add it to ORDER BY, make it a SimpleAggregateFunction, or set allow_dimensions_outside_sorting_key = 1")
+                                        + "Add it to ORDER BY, make it a SimpleAggregateFunction, or set allow_dimensions_outside_sorting_key = 1 for the table or the server")
                                 .formatted(Quoting.backQuoted(column.name())));
             }
         }

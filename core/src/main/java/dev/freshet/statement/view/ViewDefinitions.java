@@ -7,6 +7,8 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
@@ -36,6 +38,7 @@ import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** What the handlers of all kinds of view share when they define a view or change its query. */
 record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
@@ -90,6 +93,27 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
         return header;
     }
 
+    /** The header of a dictionary whose table does not exist yet. Its query is analyzed at each use, as every view's is. */
+    ViewDefinition.Header defineAhead(Write write, DictionaryView draft, QualifiedName table, SqlSecurity security) {
+        return header(
+                write,
+                draft,
+                new StoredQuery(
+                        draft.query().syntax(),
+                        caller.database(),
+                        semanticSettings(),
+                        caller.definer(write, security),
+                        draft.queryColumns(),
+                        new TreeSet<>(List.of(table)),
+                        Map.of()));
+    }
+
+    private Map<String, String> semanticSettings() {
+        Map<String, String> settings = new TreeMap<>(caller.settings().changed());
+        settings.keySet().retainAll(QuerySettings.SEMANTIC);
+        return settings;
+    }
+
     private static ViewDefinition.Header header(Write write, ViewDefinition draft, StoredQuery query) {
         return new ViewDefinition.Header(write.newId(), draft.name(), query, draft.columns(), draft.comment());
     }
@@ -116,13 +140,11 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
         }
         List<String> columns = plan.columns().stream().map(Column::name).toList();
         ColumnDefinition.requireDistinct(columns, query.position());
-        Map<String, String> settings = new TreeMap<>(caller.settings().changed());
-        settings.keySet().retainAll(QuerySettings.SEMANTIC);
         return new Analyzed(
                 new StoredQuery(
                         query,
                         caller.database(),
-                        settings,
+                        semanticSettings(),
                         caller.definer(write, security),
                         columns,
                         analyzer.named(),
