@@ -233,7 +233,8 @@ final class CallAnalyzer {
     }
 
     private Expression arrayJoin(Expr.Call call) {
-        List<Expression> arguments = arguments(call.arguments()); invocation(call.name(), arguments, false).requireCount(1, 1);
+        List<Expression> arguments = arguments(call.arguments());
+        invocation(call.name(), arguments, false).requireCount(1, 1);
         expressions.refuseLambdaParameters(arguments, "arrayJoin");
         return deferred(call, BAD_ARGUMENTS).arrayJoin(arguments.get(0), elementOf(arguments.get(0), "arrayJoin"));
     }

@@ -94,9 +94,13 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
     }
 
     /** The keys that one item of GROUP BY or LIMIT BY stands for. */
-Stream<Expression> keys(Expr written) { return written instanceof Expr.Star star ? expand(star, expressions, Scope.Entry::name).stream().map(Item::value) : Stream.of(key(written)); }
+    Stream<Expression> keys(Expr written) {
+        return written instanceof Expr.Star star
+                ? expand(star, expressions, Scope.Entry::name).stream().map(Item::value)
+                : Stream.of(key(written));
+    }
 
-/** The columns of a table, or the fields of a named tuple, as in {@code place.*}. */
+    /** The columns of a table, or the fields of a named tuple, as in {@code place.*}. */
     private static List<Scope.Entry> entries(Expr.Star star, ExpressionAnalyzer expressions) {
         Scope scope = expressions.scope();
         List<String> qualifier = star.qualifier();

@@ -33,8 +33,6 @@ public interface Sources {
 
     Optional<Plan> systemTable(String name, Authority reader);
 
-    
-
     /** The table as it is now: others can change a remote table's columns. Its scan can be run only after this call. */
     default TableDefinition current(TableDefinition table) {
         return table;

@@ -96,7 +96,11 @@ public final class ObjectSettings {
             "cluster=default,shard=1,replica=1",
             "What stands for {name} in a cluster's name and in a Replicated table's path."));
 
-    public static final Setting<Boolean> ALLOW_DIMENSIONS_BY_DEFAULT = DATABASE.add(Setting.flag(ALLOW_DIMENSIONS.name(), false, "Gives each new AggregatingMergeTree this setting, for schemas that were written before ClickHouse had it."));
+    public static final Setting<Boolean> ALLOW_DIMENSIONS_BY_DEFAULT = DATABASE.add(
+            Setting.flag(
+                    ALLOW_DIMENSIONS.name(),
+                    false,
+                    "Gives each new AggregatingMergeTree this setting, for schemas that were written before ClickHouse had it."));
 
-private ObjectSettings() {}
+    private ObjectSettings() {}
 }

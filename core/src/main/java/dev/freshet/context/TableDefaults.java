@@ -1,5 +1,9 @@
 package dev.freshet.context;
 
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 /** The settings that the server gives a new table unless its CREATE names them. They are stored with the table. */
 public record TableDefaults(Settings database) {
     public Map<String, String> complete(String engine, Map<String, String> given) {

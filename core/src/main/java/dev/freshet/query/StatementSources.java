@@ -3,7 +3,6 @@ package dev.freshet.query;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
-import dev.freshet.analyze.data.DataCalls;
 import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.analyze.data.DataSources;
 import dev.freshet.catalog.Definition;
@@ -282,8 +281,6 @@ final class StatementSources implements Sources, DataSources {
     public Cluster cluster() {
         return snapshot.store().part(Cluster.class);
     }
-
-    
 
     @Override
     public Plan data(DataRequest request, Settings settings) {

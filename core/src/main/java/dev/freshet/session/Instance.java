@@ -9,6 +9,7 @@ import dev.freshet.context.Cluster;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.context.TableDefaults;
 import dev.freshet.format.file.FileAccess;
 import dev.freshet.monitor.Monitor;
 import dev.freshet.query.Queries;
@@ -71,7 +72,8 @@ public record Instance(
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
         try {
-            store.addPart(Cluster.class, cluster); store.addPart(TableDefaults.class, new TableDefaults(database));
+            store.addPart(Cluster.class, cluster);
+            store.addPart(TableDefaults.class, new TableDefaults(database));
             store.addPart(AllowedHosts.class, hosts);
             return assemble(store, files, defaults, database);
         } catch (RuntimeException failure) {

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.testing.TestDatabase;
+import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What applications' migrations do, where no answer of ClickHouse can be recorded. */
 class MigrationFormsTest {
@@ -25,13 +29,18 @@ class MigrationFormsTest {
 
     @Test
     void theServerCanAllowPlainColumnsOutsideAnAggregatingTablesKey(@TempDir Path folder) {
-String create = "CREATE TABLE t (k UInt8, label String, n SimpleAggregateFunction(sum, UInt64)) ENGINE = AggregatingMergeTree ORDER BY k";
-assertThatThrownBy(() -> run(create)).hasMessageContaining("allow_dimensions_outside_sorting_key");
-try (TestDatabase db = new TestDatabase(folder, Map.of("allow_dimensions_outside_sorting_key", "1"))) {
-db.execute(create, "INSERT INTO t VALUES (1, 'first', 2)", "INSERT INTO t VALUES (1, 'second', 3)"); }
+        String create =
+                "CREATE TABLE t (k UInt8, label String, n SimpleAggregateFunction(sum, UInt64)) ENGINE = AggregatingMergeTree ORDER BY k";
+        assertThatThrownBy(() -> run(create)).hasMessageContaining("allow_dimensions_outside_sorting_key");
+        try (TestDatabase db = new TestDatabase(folder, Map.of("allow_dimensions_outside_sorting_key", "1"))) {
+            db.execute(create, "INSERT INTO t VALUES (1, 'first', 2)", "INSERT INTO t VALUES (1, 'second', 3)");
+        }
 
-try (TestDatabase db = new TestDatabase(folder)) { db.execute("ALTER TABLE t ADD COLUMN note String");
-assertThat(db.rows("SELECT label, n FROM t FINAL")).containsExactly("first\t5"); } }
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute("ALTER TABLE t ADD COLUMN note String");
+            assertThat(db.rows("SELECT label, n FROM t FINAL")).containsExactly("first\t5");
+        }
+    }
 
     @Test
     void anInnerTableAnswersToTheUuidOfItsView() {

@@ -65,8 +65,6 @@ public final class DataCalls {
                 BAD_ARGUMENTS, header.position(), "headers() takes pairs such as 'Accept' = 'text/csv'");
     }
 
-    
-
     public DataRequest request(Predicate<String> isFormat) {
         if (positional.isEmpty()) {
             throw wrongCount();

@@ -253,7 +253,8 @@ final class StatementParser {
         return new Statement.Rename(List.copyOf(from), List.copyOf(to), link.equals("AND"), Set.copyOf(optional));
     }
 
-    private static Statement attach(boolean attaches, Tokens in) { String verb = attaches ? "ATTACH" : "DETACH";
+    private static Statement attach(boolean attaches, Tokens in) {
+        String verb = attaches ? "ATTACH" : "DETACH";
         in.refuseAny(verb, Set.of("DATABASE"));
         if (!in.accept("VIEW") && !in.accept("DICTIONARY") && !in.accept("MATERIALIZED", "VIEW")) {
             in.expect("TABLE");
@@ -262,7 +263,9 @@ final class StatementParser {
         Name name = localName(in);
         // What is detached here always stays so through a restart.
         in.accept("PERMANENTLY");
-        in.refuseAny(verb + " with", Set.of("UUID", "FROM", "AS", "ENGINE", "(")); skipSync(in); return new Statement.Attach(name, attaches, ifNeeded);
+        in.refuseAny(verb + " with", Set.of("UUID", "FROM", "AS", "ENGINE", "("));
+        skipSync(in);
+        return new Statement.Attach(name, attaches, ifNeeded);
     }
 
     private static Statement refresh(Tokens in) {

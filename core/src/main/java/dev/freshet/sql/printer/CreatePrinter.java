@@ -14,7 +14,6 @@ import dev.freshet.sql.tree.Syntax;
 import dev.freshet.sql.tree.TableElement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.type.Quoting;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

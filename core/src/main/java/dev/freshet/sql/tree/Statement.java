@@ -158,7 +158,8 @@ public sealed interface Statement {
     record Rename(List<Name> from, List<Name> to, boolean exchange, Set<Name> ifExists) implements Statement {}
 
     /** DETACH TABLE and ATTACH TABLE. */
-    /** ATTACH or DETACH. {@code ifNeeded} is IF NOT EXISTS for the one, and IF EXISTS for the other. */ record Attach(Name name, boolean attach, boolean ifNeeded) implements Statement {}
+    /** ATTACH or DETACH. {@code ifNeeded} is IF NOT EXISTS for the one, and IF EXISTS for the other. */
+    record Attach(Name name, boolean attach, boolean ifNeeded) implements Statement {}
 
     record Refresh(Name view, Extent extent) implements Statement {}
 

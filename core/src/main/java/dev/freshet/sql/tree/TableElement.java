@@ -2,12 +2,18 @@ package dev.freshet.sql.tree;
 
 import java.util.Comparator;
 import java.util.List;
+
 /** What a table's list has beside its columns. Names are distinct within each kind. */
 public sealed interface TableElement {
     String name();
 
-/** ClickHouse lists them by their kind, and tools compare the texts. */
-static List<TableElement> byKind(List<TableElement> elements) { List<Class<?>> kinds = List.of(SkipIndex.class, Constraint.class, Projection.class); return elements.stream().sorted(Comparator.comparing(each -> kinds.indexOf(each.getClass()))).toList(); }
+    /** ClickHouse lists them by their kind, and tools compare the texts. */
+    static List<TableElement> byKind(List<TableElement> elements) {
+        List<Class<?>> kinds = List.of(SkipIndex.class, Constraint.class, Projection.class);
+        return elements.stream()
+                .sorted(Comparator.comparing(each -> kinds.indexOf(each.getClass())))
+                .toList();
+    }
 
     /** {@code CONSTRAINT name CHECK condition}. */
     record Constraint(String name, Expr condition) implements TableElement {}

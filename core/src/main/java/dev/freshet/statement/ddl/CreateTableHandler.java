@@ -17,6 +17,7 @@ import dev.freshet.catalog.TableKind;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.connector.ExternalKind;
 import dev.freshet.context.Cluster;
+import dev.freshet.context.TableDefaults;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.read.InputRows;
@@ -112,12 +113,17 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
                 columns = declarations(planner.describer(write)
                         .relation(new QualifiedName(words.get(words.size() - 2), words.get(words.size() - 1))));
             }
-        } else if (engine != null && !engine.name().endsWith("MergeTree") && create.like() != null) { columns = columns.stream().map(column -> column.withTtl(null)).toList(); elements = elements.stream()
+        } else if (engine != null && !engine.name().endsWith("MergeTree") && create.like() != null) {
+            columns = columns.stream().map(column -> column.withTtl(null)).toList();
+            elements = elements.stream()
                     .filter(TableElement.Constraint.class::isInstance)
                     .toList();
         }
-        if (engine != null) { layout = layout.withSettings(write.store().part(TableDefaults.class).complete(engine.name(), layout.settings())); }
-TableDefinition table = new TableDefinition(
+        if (engine != null) {
+            layout = layout.withSettings(
+                    write.store().part(TableDefaults.class).complete(engine.name(), layout.settings()));
+        }
+        TableDefinition table = new TableDefinition(
                 write.newId(),
                 caller.qualifyNew(create.name()),
                 TableChecks.typed(columns, analyzer.inDatabaseOf(caller.qualifyNew(create.name()))).stream()

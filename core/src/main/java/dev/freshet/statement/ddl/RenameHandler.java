@@ -82,7 +82,10 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Background back
     }
 
     public void attach(Statement.Attach command) {
-        QualifiedName name = caller.qualify(command.name()); if (command.ifNeeded() && caller.schema().find(name).isPresent() == command.attach()) { return; }
+        QualifiedName name = caller.qualify(command.name());
+        if (command.ifNeeded() && caller.schema().find(name).isPresent() == command.attach()) {
+            return;
+        }
         Function<Schema, Definition> named = schema -> !command.attach()
                 ? caller.get(schema, command.name())
                 : schema.findDetached(name)

@@ -62,7 +62,11 @@ final class ClusterTables {
                                     0L,
                                     0L,
                                     0L,
-                                    BigInteger.ZERO, 1L, 1L, 0L, 0L);
+                                    BigInteger.ZERO,
+                                    1L,
+                                    1L,
+                                    0L,
+                                    0L);
                         }));
     }
 }

@@ -51,7 +51,10 @@ final class TablesTable {
                         "",
                         new UUID(0, 0),
                         0L,
-                        null, null, "", name));
+                        null,
+                        null,
+                        "",
+                        name));
         return Rows.table(
                 STRUCTURE,
                 Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state, sizes)), own));
@@ -82,7 +85,8 @@ final class TablesTable {
                 Rows.flag(hasRows),
                 hasRows ? sizes.onDisk(bytes) : null,
                 hasRows ? BigInteger.valueOf(Math.round(bytes)) : null,
-                hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "", definition.name().table());
+                hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "",
+                definition.name().table());
     }
 
     private static String text(Stream<Expr> key) {

@@ -17,7 +17,6 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.storage.commit.Snapshot;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +60,6 @@ public record VersionedSources(Snapshot snapshot, Function<ManagedView, Optional
     public Cluster cluster() {
         return snapshot.store().part(Cluster.class);
     }
-
-    
 
     @Override
     public TableDefinition current(TableDefinition table) {
