@@ -33,6 +33,7 @@ class DictionariesTest {
 
     @Test
     void aManagedViewFollowsTheSourceOfItsDictionary() {
+        db.execute("SET view_refresh_mode = 'incremental'");
         db.stoppedView("totals", "AS " + BY_NAME);
 
         for (String change : List.of(
