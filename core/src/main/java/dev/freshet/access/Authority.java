@@ -209,6 +209,13 @@ public final class Authority {
         return !has(privilege, table) && !Place.isTemporary(table.database()) && rights.hasSomewhere(privilege, table);
     }
 
+    /** Fails if the user may read some of the table's columns, but not all. */
+    public void requireAllColumns(Place table) {
+        if (hasOnlyOnColumns(Privilege.SELECT, table)) {
+            require(Privilege.SELECT, table);
+        }
+    }
+
     /** The authority of work that nobody has asked for, such as a scheduled refresh. Inside a view it becomes the definer's. */
     public static Authority background(Accounts accounts) {
         return new Authority(accounts, Account.DEFAULT, null, Context.NONE);

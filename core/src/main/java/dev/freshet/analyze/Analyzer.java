@@ -328,6 +328,14 @@ public final class Analyzer {
         return TableScopes.of(this, table, rows, TableScopes.qualifiers(table.name(), null));
     }
 
+    /** As {@link #scope}, for the expressions of an UPDATE or a DELETE, which must not reach a column that is kept from the user. */
+    public Scope grantedScope(TableDefinition table, Plan rows) {
+        Scope all = scope(table, rows);
+        return authority.hasOnlyOnColumns(Privilege.SELECT, table.name().place())
+                ? Restrictions.granted(authority, table.name(), all)
+                : all;
+    }
+
     /** The tables and views that the analyzed queries named. */
     public SortedSet<QualifiedName> named() {
         return Collections.unmodifiableSortedSet(new TreeSet<>(named));

@@ -53,8 +53,11 @@ final class Restrictions {
 
     /** For a reader who has SELECT on only some of the columns. */
     static Relation columns(Analyzer analyzer, QualifiedName name, Relation all) {
-        Authority reader = analyzer.authority();
-        Scope scope = all.scope().map(entry -> {
+        return new Relation(all.plan(), granted(analyzer.authority(), name, all.scope()), all.prefiltered(), List.of());
+    }
+
+    static Scope granted(Authority reader, QualifiedName name, Scope all) {
+        return all.map(entry -> {
             Place column = name.place().column(entry.name());
             boolean isGranted = reader.has(Privilege.SELECT, column) && !TableScopes.VIRTUAL.contains(entry.name());
             return isGranted
@@ -62,6 +65,5 @@ final class Restrictions {
                     : entry.denied(reader.denial(new Permission(Privilege.SELECT, column).toString())
                             .reason());
         });
-        return new Relation(all.plan(), scope, all.prefiltered(), List.of());
     }
 }

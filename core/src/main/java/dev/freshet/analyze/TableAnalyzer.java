@@ -67,6 +67,10 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
             return Restrictions.rows(analyzer, name, plain(rows, table, name, qualifiers));
         }
         boolean hasSomeColumns = analyzer.requireColumns(name);
+        if (hasSomeColumns && table.sample() != null) {
+            // Which samples a row falls in gives away its sampling key.
+            analyzer.requireReading(name);
+        }
         Definition definition = analyzer.schema().get(name);
         analyzer.note(name);
         Relation rows = Restrictions.rows(analyzer, name, defined(definition, table, qualifiers));
@@ -194,8 +198,7 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
         Scope scope = TableScopes.of(analyzer, table, rows, qualifiers)
                 .without(analyzer.unseen(table))
                 .plus(TableScopes.virtual(analyzer, table, rows, qualifiers, laterClauses));
-        if (table.tableEngine().family() == TableEngine.Family.JOIN
-                && table.tableEngine().arguments().get(0).equalsIgnoreCase("ANY")) {
+        if (table.tableEngine().keepsFirstOfKey()) {
             List<Expression> keys = table.tableEngine().joinKeys().stream()
                     .map(key -> scope.find(key).orElseThrow().value())
                     .toList();

@@ -139,6 +139,13 @@ public record TableEngine(String name, Family family, List<String> arguments) {
         return arguments.subList(2, arguments.size());
     }
 
+    /** Whether it is a Join table that has only the first row of each key. One for a RIGHT join has them all, whatever its strictness. */
+    public boolean keepsFirstOfKey() {
+        return family == Family.JOIN
+                && !arguments.get(0).equalsIgnoreCase("ALL")
+                && !arguments.get(1).equalsIgnoreCase("RIGHT");
+    }
+
     public boolean isMergeTree() {
         return family.isMergeTree();
     }

@@ -2,6 +2,7 @@ package dev.freshet.catalog;
 
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 
+import java.util.Optional;
 import dev.freshet.access.Authority;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.error.QueryException;
@@ -32,6 +33,11 @@ public record ViewRights(Schema schema) {
 
     /** The privilege on what the name stands for. */
     public void requireBehind(Authority caller, Privilege privilege, QualifiedName name) {
+        // An inner table has its view's rows, without the policies and the column grants that are put on the view.
+        ownerOf(name).ifPresent(view -> {
+            caller.requireUnfiltered(view.place(), "using its inner table");
+            caller.requireAllColumns(view.place());
+        });
         if (schema.find(name).orElse(null) instanceof ViewDefinition view) {
             requireOnTarget(caller, view, privilege);
         }
@@ -41,6 +47,24 @@ public record ViewRights(Schema schema) {
                     .filter(local -> !local.database().equals(Schema.SYSTEM))
                     .ifPresent(local -> caller.require(privilege, local.place()));
         }
+    }
+
+    /** The view whose inner table has this name. */
+    private Optional<QualifiedName> ownerOf(QualifiedName name) {
+        return name.table().startsWith(ViewDefinition.INNER_PREFIX)
+                ? schema.all(TargetView.class).stream()
+                        .filter(view -> view.innerTable().equals(Optional.of(name)))
+                        .map(Definition::name)
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    /** Whether a row policy keeps some of the object's rows from the caller, who must then not learn their number or their partitions. */
+    public boolean hidesRows(Authority caller, QualifiedName name) {
+        return !caller.accounts().policies().isEmpty()
+                && !caller.has(Privilege.DROP_ROW_POLICY, Place.EVERYWHERE)
+                && Stream.concat(Stream.of(name), ownerOf(name).stream())
+                        .anyMatch(each -> !caller.filters(each.place()).isEmpty());
     }
 
     /** A view may do anything with its own inner table. */

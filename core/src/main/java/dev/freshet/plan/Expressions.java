@@ -131,6 +131,10 @@ public final class Expressions {
     /** Whether two values fall in one group. Plain equality is used where it means the same, since DuckDB prunes by it. */
     public static Expression sameGroup(Expression left, Expression right) {
         Type type = left.type();
+        if (Types.isDynamic(type)) {
+            // The function refuses such values, since 1 and 1.0 are equal but are not one group.
+            return primitive("isNotDistinctFrom", Term.condition("$1 IS NOT DISTINCT FROM $2"), left, right);
+        }
         return call(
                 type.isNullable() || Types.isFloat(type) || !type.canBeNull() ? "isNotDistinctFrom" : "equals",
                 left,

@@ -2,6 +2,8 @@ package dev.freshet.session;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.catalog.TableDefinition;
+import java.util.stream.Stream;
 import dev.freshet.access.Rights;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.QualifiedName;
@@ -82,7 +84,7 @@ final class RequiredPrivileges {
     }
 
     /** For an action that reaches every row, whatever the user's policies say. */
-    private void onAllRows(Privilege privilege, Name name, String action) {
+    void onAllRows(Privilege privilege, Name name, String action) {
         onRows(privilege, name);
         new ViewRights(schema).requireUnfiltered(caller.authority(), caller.qualify(name), action);
     }
@@ -192,8 +194,19 @@ final class RequiredPrivileges {
                 on(Privilege.ALTER_VIEW_MODIFY_REFRESH, alter.table());
             } else {
                 onAllRows(requireNonNull(FOR_ALTERATION.get(command.getClass())), alter.table(), "changing it");
+                requireAllColumns(caller.qualify(alter.table()), command);
             }
         }
+    }
+
+    /** A rename, a default or a TTL could reveal a column that is kept from the user. An UPDATE or a DELETE of a table is checked by column. */
+    private void requireAllColumns(QualifiedName name, Alteration command) {
+        if ((command instanceof Alteration.Update || command instanceof Alteration.Delete)
+                && schema.find(name, TableDefinition.class).isPresent()) {
+            return;
+        }
+        Stream.concat(Stream.of(name), schema.tableBehind(name).map(TableDefinition::name).stream())
+                .forEach(each -> caller.authority().requireAllColumns(each.place()));
     }
 
     private void partition(Name table, Alteration.OnPartition command) {

@@ -79,7 +79,7 @@ final class Statements {
                         (run, it) -> run.streams().describe(it)),
                 reads(
                         Statement.CheckView.class,
-                        (needs, it) -> needs.onRows(Privilege.SELECT, it.view()),
+                        (needs, it) -> needs.onAllRows(Privilege.SELECT, it.view(), "checking it"),
                         (run, it) -> run.views().check(it)),
                 reads(
                         Statement.Exists.class,

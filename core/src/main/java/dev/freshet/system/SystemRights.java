@@ -1,5 +1,8 @@
 package dev.freshet.system;
 
+import dev.freshet.catalog.ViewRights;
+import dev.freshet.catalog.QualifiedName;
+import java.util.function.Predicate;
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
@@ -78,6 +81,17 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
     }
 
     Plan onlyObjects(Plan rows, String column, Privilege privilege) {
+        return onlyObjects(rows, column, name -> authority.has(privilege, name.place()));
+    }
+
+    /** For rows that may hold values, which no grant shows to a reader whom a row policy limits. */
+    Plan onlyUnfiltered(Plan rows, String column, Privilege privilege) {
+        ViewRights rights = new ViewRights(snapshot.schema());
+        return onlyObjects(
+                rows, column, name -> authority.has(privilege, name.place()) && !rights.hidesRows(authority, name));
+    }
+
+    private Plan onlyObjects(Plan rows, String column, Predicate<QualifiedName> isShown) {
         Stream<List<@Nullable Object>> own = systemTables.stream().map(name -> Rows.row(Schema.SYSTEM, name));
         return only(
                 rows,
@@ -86,9 +100,7 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
                         own,
                         snapshot.schema().definitions().stream()
                                 .map(Definition::name)
-                                .filter(name -> privilege == Privilege.SELECT
-                                        ? authority.seesAllOf(name.place())
-                                        : authority.has(privilege, name.place()))
+                                .filter(isShown)
                                 .map(name -> Rows.row(name.shownDatabase(), name.table()))));
     }
 

@@ -106,4 +106,30 @@ class RowPoliciesTest extends AccessTestBase {
 
         assertThat(rows(ann, "SELECT count() FROM orders")).containsExactly("2");
     }
+
+    @Test
+    void aViewsInnerTableDoesNotBypassTheViewsLimits() {
+        db.execute("CREATE MATERIALIZED VIEW copy ENGINE = MergeTree ORDER BY id POPULATE AS SELECT * FROM orders",
+            "CREATE ROW POLICY own ON copy USING shop = 'a' TO ann");
+        String query = "SELECT shop FROM `%s`".formatted(db.value("SELECT name FROM system.tables WHERE name LIKE '.inner%'"));
+
+        assertThat(denied(ann, query)).contains("row policy");
+        assertThat(denied(ann, "CHECK VIEW copy")).contains("row policy");
+        assertThat(rows(ann, "SELECT count() FROM copy")).containsExactly("2");
+
+        db.execute("DROP ROW POLICY own ON copy");
+        assertThat(rows(ann, query)).hasSize(3);
+
+        db.execute("REVOKE SELECT(shop) ON copy FROM ann");
+        denied(ann, query);
+    }
+
+    @Test
+    void systemTablesTellNothingOfHiddenRows() {
+        db.execute("GRANT SELECT ON *.* TO ann");
+
+        assertThat(rows(ann, "SELECT DISTINCT table FROM system.parts")).containsExactly("salaries");
+        assertThat(rows(ann, "SELECT total_rows, total_bytes FROM system.tables WHERE name = 'orders'")).containsExactly("\\N\t\\N");
+        assertThat(rows(ann, "SELECT sum(data_uncompressed_bytes) FROM system.columns WHERE table = 'orders'")).containsExactly("0");
+    }
 }

@@ -85,4 +85,22 @@ class SharingTest extends AccessTestBase {
         db.restart();
         assertThat(db.rows("SELECT count() FROM orders")).containsExactly("3");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "UPDATE staff SET name = toString(pay) WHERE 1",
+        "DELETE FROM staff WHERE pay = 7",
+        "ALTER TABLE staff ADD COLUMN copy UInt8 ALIAS pay",
+        "ALTER TABLE staff RENAME COLUMN pay TO free",
+        "ALTER TABLE staff MODIFY COLUMN name String DEFAULT toString(pay)",
+        "SELECT name FROM staff SAMPLE 1 / 2"
+    })
+    void noChangeOrSampleRevealsAColumnThatIsNotGranted(String statement) {
+        db.execute("CREATE TABLE staff (name String, pay UInt8, badge UInt8) ORDER BY badge SAMPLE BY badge", "INSERT INTO staff VALUES ('a', 7, 1)",
+            "GRANT SELECT(name), ALTER ON staff TO ann");
+
+        denied(ann, statement);
+        ann.execute("UPDATE staff SET name = 'b', pay = 8 WHERE name = 'a'");
+        assertThat(db.rows("SELECT name, pay FROM staff")).containsExactly("b\t8");
+    }
 }

@@ -3,6 +3,7 @@ package dev.freshet.statement.dml;
 import static dev.freshet.error.ErrorCode.CANNOT_UPDATE_COLUMN;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.storage.table.Merges;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.analyze.Literals;
@@ -53,14 +54,29 @@ public final class Mutations {
         this.analyzer = analyzer;
         this.writer = new TableWriter(write, table, analyzer).locating();
         this.scan = table.scan();
-        this.scope = analyzer.scope(table, scan);
+        this.scope = analyzer.grantedScope(table, scan);
     }
 
     public void delete(Expr where) {
         warnIfChanged("DELETE", () -> writer.delete(scan, analyzer.statedCondition(where, scope)));
     }
 
+    /** The later rows of a Join table's key are stored but never read. They must not come to light when the first one goes. */
+    private void removeShadowedRows() {
+        if (table.tableEngine().keepsFirstOfKey()) {
+            Merges merges = new Merges(table, analyzer);
+            Scope columns = analyzer.scope(table, merges.scan());
+            merges.deduplicate(
+                    write,
+                    Expressions.TRUE,
+                    table.tableEngine().joinKeys().stream()
+                            .map(key -> columns.find(key).orElseThrow().value())
+                            .toList());
+        }
+    }
+
     private void warnIfChanged(String statement, Runnable change) {
+        removeShadowedRows();
         TableVersion before = write.state().version(table.id());
         change.run();
         reply.activity().wrote(write.state().version(table.id()).removed() - before.removed());

@@ -8,6 +8,12 @@ import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_DATABASE;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.access.SettingsProfile;
+import dev.freshet.access.Holders;
+import dev.freshet.access.RowPolicy;
+import dev.freshet.sql.tree.UserFunction;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.catalog.Definition;
 import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
 import dev.freshet.catalog.State;
@@ -50,10 +56,7 @@ public record Backups(Store store) {
             try (copy) {
                 try (Snapshot snapshot = store.read(cancellation)) {
                     Transaction transaction = snapshot.transaction();
-                    transaction.tables(null).forEach(table -> {
-                        new DiskSpace(draft.path()).requireRoom();
-                        transaction.copyTable(table, copy.qualify(table));
-                    });
+                    copyTables(snapshot, copy, new DiskSpace(draft.path()));
                     transaction.commit();
                 }
                 await(copy::tryCheckpoint, cancellation);
@@ -71,6 +74,34 @@ public record Backups(Store store) {
                     CANNOT_OPEN_FILE,
                     "Cannot write the backup %s: %s".formatted(target, FileErrors.describe(failure)),
                     failure);
+        }
+    }
+
+    /** Temporary tables are their sessions' alone, so neither their rows nor their definitions are copied. */
+    private static void copyTables(Snapshot snapshot, Attachment copy, DiskSpace space) {
+        Transaction transaction = snapshot.transaction();
+        List<Definition> temporary = snapshot.schema().withDetached().stream()
+                .filter(each -> Place.isTemporary(each.name().database()))
+                .toList();
+        List<String> databases = snapshot.schema().databases().stream()
+                .filter(Place::isTemporary)
+                .toList();
+        for (String table : transaction.tables(null)) {
+            if ((databases.isEmpty() || !table.equals(Journal.NAME)) && temporary.stream().noneMatch(each -> table.matches("[tv]" + each.id() + "(_.*)?"))) {
+                space.requireRoom();
+                transaction.copyTable(table, copy.qualify(table));
+            }
+        }
+        if (!databases.isEmpty()) {
+            Journal.Loaded all = Journal.load(transaction, Journal.NAME);
+            State kept = all.state();
+            for (Definition definition : temporary) {
+                kept = kept.without(definition);
+            }
+            for (String database : databases) {
+                kept = kept.withSchema(kept.schema().withoutDatabase(database));
+            }
+            Journal.write(transaction, copy.qualify(Journal.NAME), new Journal.Loaded(kept, all.lastId()));
         }
     }
 
@@ -155,6 +186,11 @@ public record Backups(Store store) {
         for (String database : present.schema().databases()) {
             state = state.withSchema(state.schema().withDatabase(database));
         }
+        for (Map.Entry<String, UserFunction> function : present.functions().entrySet()) {
+            if (saved.function(function.getKey()).isEmpty()) {
+                state = state.withFunction(function.getKey(), function.getValue());
+            }
+        }
         for (Map.Entry<String, Workload> workload : present.workloads().entrySet()) {
             state = state.withWorkload(
                     workload.getKey(), saved.workloads().getOrDefault(workload.getKey(), workload.getValue()));
@@ -185,6 +221,57 @@ public record Backups(Store store) {
                                 .formatted(Quoting.backQuoted(account.name())));
             }
         }
+        return withLimits(accounts, present, lastId);
+    }
+
+    /** The users who stay must not come out with fewer limits, so the policies and profiles that are newer than the backup stay too. */
+    private static Accounts withLimits(Accounts restored, Accounts present, long lastId) {
+        Accounts accounts = restored;
+        for (RowPolicy policy : present.policies().values()) {
+            Holders holders = existing(policy.holders(), present);
+            boolean isSaved = restored.policy(policy.name(), policy.place()).isPresent();
+            if (stays(policy.id(), holders, isSaved, lastId, "row policy " + policy.title())) {
+                accounts = accounts.withPolicy(
+                        policy.id(),
+                        new RowPolicy(policy.id(), policy.name(), policy.place(), policy.condition(), policy.restrictive(), holders));
+            }
+        }
+        for (SettingsProfile profile : present.profiles().values()) {
+            Holders holders = existing(profile.holders(), present);
+            String name = profile.name();
+            // A profile without a name is the SETTINGS clause of the account that has its id.
+            if (name == null
+                    ? profile.id() > lastId
+                    : stays(profile.id(), holders, restored.profile(name).isPresent(), lastId,
+                            "settings profile " + Quoting.backQuoted(name))) {
+                accounts = accounts.withProfile(
+                        profile.id(), new SettingsProfile(profile.id(), name, profile.rules(), holders));
+            }
+        }
         return accounts;
+    }
+
+    /** The id of an account that was dropped here may be that of another in the backup. */
+    private static Holders existing(Holders holders, Accounts present) {
+        return new Holders(
+                holders.ids().stream().filter(id -> present.find(id).isPresent()).collect(Collectors.toSet()),
+                holders.allBut());
+    }
+
+    /**
+     * Whether a policy or a profile stays, or else gives way to its earlier self. It fails if it can do neither.
+     *
+     * @param isSaved says that the backup has one of the same name
+     */
+    private static boolean stays(long id, Holders holders, boolean isSaved, long lastId, String title) {
+        if (id > lastId && !isSaved) {
+            return true;
+        }
+        if (isSaved && (holders.allBut() || holders.ids().stream().allMatch(holder -> holder <= lastId))) {
+            return false;
+        }
+        throw new QueryException(
+                CANNOT_RESTORE_DATABASE,
+                "The %s would be lost, as the backup has given out its name or its id. Drop it first".formatted(title));
     }
 }

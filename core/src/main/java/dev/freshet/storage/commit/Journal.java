@@ -76,7 +76,18 @@ public final class Journal {
         return (Long) requireNonNull(transaction.aggregate(TABLE, AggregateCall.of(Accumulator::max, SEQUENCE)));
     }
 
+    /** Creates a journal of another name, with this state as its only commit. */
+    public static void write(Transaction transaction, String table, Loaded contents) {
+        Plan.Scan journal = TABLE.from(table);
+        transaction.createTable(journal);
+        append(transaction, journal, State.EMPTY, contents.state(), contents.lastId());
+    }
+
     static void append(Transaction transaction, State before, State after, long lastId) {
+        append(transaction, TABLE, before, after, lastId);
+    }
+
+    private static void append(Transaction transaction, Plan.Scan journal, State before, State after, long lastId) {
         Map<String, @Nullable String> entries = new TreeMap<>();
         entries.put(COMMIT, Long.toString(lastId));
         if (!before.schema().equals(after.schema())) {
@@ -95,7 +106,7 @@ public final class Journal {
         difference(before.accounts().profiles(), after.accounts().profiles(), "profile/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
         transaction.insertValues(
-                TABLE,
+                journal,
                 entries.entrySet().stream()
                         .map(entry ->
                                 Arrays.<@Nullable Object>asList(after.sequence(), entry.getKey(), entry.getValue()))

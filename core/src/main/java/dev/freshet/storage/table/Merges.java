@@ -210,10 +210,18 @@ public final class Merges {
                         old -> Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs));
         // A group is folded whole, and only once the rows that are to be deleted have gone.
         if (rows < mostRows) {
-            expiry.rollups()
-                    .forEach(rollup -> new TableWriter(write, table, analyzer)
-                            .rewrite(scan, unfolded(rollup, partition), rollup::folded));
+            expiry.rollups().forEach(rollup -> fold(write, rollup, partition));
         }
         return rows;
+    }
+
+    /** The engine's merge comes first, or a row that has been replaced or cancelled would count. */
+    private void fold(Write write, Rollup rollup, Expression partition) {
+        if (table.tableEngine().merges()) {
+            List<Expression> keys = keys();
+            Plan due = Plans.project(unfolded(rollup, partition), Maps.zip(columnsFor(keys), keys));
+            merge(write, withKeys(keys, repeatedKeys(withKeys(keys, due), keys)));
+        }
+        new TableWriter(write, table, analyzer).rewrite(scan, unfolded(rollup, partition), rollup::folded);
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.system.tables;
 
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
@@ -42,9 +43,10 @@ public final class ColumnsTable {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Definition definition : read.schema().listed(read.reader())) {
             if (definition instanceof TableDefinition table) {
+                boolean hidesSize = new ViewRights(read.schema()).hidesRows(read.reader(), table.name());
                 long position = 0;
                 for (ColumnDefinition column : table.columns()) {
-                    long bytes = sizes.columnBytes(table, column); rows.add(row(table.name(), table, ++position, describe(column), column.type(), sizes.onDisk(bytes), bytes));
+                    long bytes = hidesSize ? 0 : sizes.columnBytes(table, column); rows.add(row(table.name(), table, ++position, describe(column), column.type(), sizes.onDisk(bytes), bytes));
                 }
             } else {
                 addRows(definition.name(), viewColumns(definition, read.columnsOf()), rows);

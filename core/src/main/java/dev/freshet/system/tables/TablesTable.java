@@ -2,6 +2,7 @@ package dev.freshet.system.tables;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -52,20 +53,21 @@ final class TablesTable {
                         new UUID(0, 0), 0L, null, null, ""));
         return Rows.table(
                 STRUCTURE,
-                Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state, sizes)), own));
+                Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, read, sizes)), own));
     }
 
-    private static List<@Nullable Object> row(Definition definition, State state, TableSizes.Measure sizes) {
+    private static List<@Nullable Object> row(Definition definition, SystemCatalog.Request read, TableSizes.Measure sizes) {
         TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
         TableLayout layout = table == null ? TableLayout.NONE : table.layout();
         boolean hasRows = table != null && !table.isExternal() && !TableEngine.namesTables(table.engine());
+        boolean showsSize = hasRows && !new ViewRights(read.schema()).hidesRows(read.reader(), definition.name());
         double bytes = table == null ? 0 : sizes.rowBytes(table) * sizes.rows(table); return Rows.row( definition.name().shownDatabase(),
                 definition.name().table(),
                 definition.engine(),
                 SqlText.of(definition.syntax()),
                 table == null ? "" : text(table.sortingKey().stream()),
                 text(Stream.ofNullable(layout.partitionBy())),
-                hasRows ? BigInteger.valueOf(state.version(definition.id()).rows()) : null,
+                showsSize ? BigInteger.valueOf(read.state().version(definition.id()).rows()) : null,
                 Objects.requireNonNullElse(definition.comment(), ""),
                 table == null ? "" : text(table.primaryKey().stream()),
                 Rows.flag(Place.isTemporary(definition.name().database())),
@@ -75,7 +77,7 @@ final class TablesTable {
                         ? SqlText.of(view.query().syntax())
                         : "",
                 Definition.uuid(definition),
-                Rows.flag(hasRows), hasRows ? sizes.onDisk(bytes) : null, hasRows ? BigInteger.valueOf(Math.round(bytes)) : null, hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "");
+                Rows.flag(hasRows), showsSize ? sizes.onDisk(bytes) : null, showsSize ? BigInteger.valueOf(Math.round(bytes)) : null, hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "");
     }
 
     private static String text(Stream<Expr> key) {

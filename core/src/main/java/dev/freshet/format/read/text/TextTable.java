@@ -125,7 +125,11 @@ final class TextTable implements AutoCloseable {
 
     /** Tells how many cells a row has, and which cell holds each column. */
     void expect(int width, List<Field> columns, int[] cells) {
-        compositeCells = cellsOf(columns, cells, type -> !type.canBeNull());
+        // Outside CSV, a JSON document is escaped as a string is.
+        compositeCells = cellsOf(
+                columns,
+                cells,
+                type -> !type.canBeNull() && (format.syntax() == TextSyntax.CSV || !(type instanceof Type.Json)));
         splitter.expect(width, compositeCells, cellsOf(columns, cells, type -> !ValuePrinter.isText(type)));
         // CSV has quotes around an empty string, but in TSV a row of them is nothing but delimiters.
         boolean holdsBlanks = format.syntax() != TextSyntax.CSV

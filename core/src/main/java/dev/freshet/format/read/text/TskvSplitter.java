@@ -2,6 +2,7 @@ package dev.freshet.format.read.text;
 
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
+import dev.freshet.type.Type;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.RowSplitter;
@@ -30,7 +31,8 @@ public final class TskvSplitter implements RowSplitter {
                 cell -> {
                     int column = matcher.find(name.text(0));
                     return column != ColumnMatcher.NONE
-                            && ValuePrinter.isComposite(columns.get(column).type());
+                            && ValuePrinter.isComposite(columns.get(column).type())
+                            && !(columns.get(column).type() instanceof Type.Json);
                 },
                 null);
     }
