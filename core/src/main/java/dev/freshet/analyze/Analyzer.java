@@ -164,7 +164,7 @@ public final class Analyzer {
     }
 
     /** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
-    Analyzer forPolicyOn(QualifiedName table) {
+    public Analyzer forPolicyOn(QualifiedName table) {
         return new Analyzer(
                 schema,
                 environment.with(QuerySettings.DEFAULTS, table.database()),
@@ -410,6 +410,16 @@ public final class Analyzer {
         return isInsideView()
                 ? sources.inlined(view, environment.settings(), () -> definition(view))
                 : definition(view);
+    }
+
+    /** Only a policy's condition lies below the statement without lying in a view. */
+    boolean isInsidePolicy() {
+        return depth > 0 && owner == null;
+    }
+
+    /** Whether the function is a form of IN, whose second argument may name a table. */
+    public static boolean isMembership(String function) {
+        return CallAnalyzer.IN.matcher(function).matches();
     }
 
     boolean isInsideView() {

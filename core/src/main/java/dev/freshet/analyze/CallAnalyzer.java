@@ -43,7 +43,7 @@ import java.util.regex.Pattern;
 /** Analyzes calls: scalar functions, lambdas, and the calls that {@link Deferred} turns into plan nodes. */
 final class CallAnalyzer {
     /** IN, with NOT in group 1 and the form in which NULL equals NULL in group 2. GLOBAL changes no result. */
-    private static final Pattern IN = Pattern.compile("(?:global)?([nN]ot)?([nN]ull)?[iI]n");
+    static final Pattern IN = Pattern.compile("(?:global)?([nN]ot)?([nN]ull)?[iI]n");
 
     private final ExpressionAnalyzer expressions;
     // Lambdas that read alike share their element, so that GROUP BY recognises a repeated one.

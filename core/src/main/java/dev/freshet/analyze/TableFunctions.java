@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
@@ -57,6 +58,7 @@ final class TableFunctions {
     /** The function's rows under their names. A function that reads files also has the hidden columns that the query mentions. */
     Relation relation(From.TableFunction function, List<Expr> laterClauses) {
         Expr.Call call = function.call();
+        refuseInPolicy(call);
         boolean namesFiles = DataCalls.readsFiles(call)
                 && laterClauses.stream().map(SqlText::of).anyMatch(FILE_COLUMN.asPredicate());
         Plan plan = namesFiles ? read(request(call).withFileNames(), call) : analyze(call);
@@ -68,6 +70,16 @@ final class TableFunctions {
                 Scope.of(columns.subList(0, own), qualifiers)
                         .plus(Scope.of(columns.subList(own, columns.size()), qualifiers)
                                 .map(Scope.Entry::hidden)));
+    }
+
+    /** A policy's condition runs unchecked, so it would reach files and hosts that its author may not. */
+    private void refuseInPolicy(Expr.Call call) {
+        if (expressions.context().analyzer().isInsidePolicy()
+                && (DataCalls.readsFiles(call) || TableKinds.function(call.name()).isPresent())) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "A row policy cannot use the table function %s. Load its rows into a table".formatted(call.name()));
+        }
     }
 
     Plan analyze(Expr.Call call) {

@@ -1,5 +1,6 @@
 package dev.freshet.query;
 
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.SqlText;
@@ -39,7 +40,10 @@ public final class Explanations {
         // The columns and the rows under a view are not for a reader whom the view shields from them.
         boolean isOpen = !planner.notes().isShielded();
         if (options.kind() == ExplainOptions.Kind.ESTIMATE) {
-            return estimate(isOpen ? new ReadRows(snapshot, plan.bound().rows()).byTable() : Map.of(), isShown);
+            ViewRights rights = new ViewRights(snapshot.schema());
+            return estimate(
+                    isOpen ? new ReadRows(snapshot, plan.bound().rows()).byTable() : Map.of(),
+                    isShown.and(name -> !rights.hidesRows(planner.authority(), name)));
         }
         if (options.kind() == ExplainOptions.Kind.PIPELINE) {
             return Rows.lines(

@@ -1,5 +1,6 @@
 package dev.freshet.access;
 
+import dev.freshet.error.ErrorCode;
 import dev.freshet.testing.AccessTestBase;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,8 +129,23 @@ class RowPoliciesTest extends AccessTestBase {
     void systemTablesTellNothingOfHiddenRows() {
         db.execute("GRANT SELECT ON *.* TO ann");
 
+        assertThat(rows(ann, "EXPLAIN ESTIMATE SELECT * FROM orders")).isEmpty();
         assertThat(rows(ann, "SELECT DISTINCT table FROM system.parts")).containsExactly("salaries");
         assertThat(rows(ann, "SELECT total_rows, total_bytes FROM system.tables WHERE name = 'orders'")).containsExactly("\\N\t\\N");
         assertThat(rows(ann, "SELECT sum(data_uncompressed_bytes) FROM system.columns WHERE table = 'orders'")).containsExactly("0");
+    }
+
+    @Test
+    void aConditionReadsNothingThatItsAuthorMayNot() {
+        db.execute("GRANT CREATE ROW POLICY ON *.* TO ann");
+        for (String function : List.of("in", "globalIn", "nullIn", "globalNotIn")) {
+            denied(ann, "CREATE ROW POLICY probe ON orders USING %s(id, other.secrets) TO ann".formatted(function));
+        }
+
+        db.execute("GRANT SELECT ON *.* TO ann");
+        String rest = " USING id IN (SELECT * FROM file('ids.csv', CSV, 'id UInt64')) TO ann";
+        fails(ErrorCode.NOT_IMPLEMENTED, () -> ann.execute("CREATE ROW POLICY probe ON orders" + rest));
+        ann.execute("CREATE ROW POLICY probe ON default.*" + rest);
+        fails(ErrorCode.NOT_IMPLEMENTED, () -> ann.execute("SELECT * FROM orders"));
     }
 }

@@ -90,7 +90,7 @@ class UsersTest extends AccessTestBase {
         assertThat(rows(ann, "SHOW TABLES")).containsExactly("orders");
         assertThat(rows(ann, "SHOW DATABASES")).containsExactly("default", "system");
         for (String table : db.rows(
-                "SELECT name FROM system.tables WHERE database = 'system' AND name NOT IN ('numbers', 'functions')")) {
+                "SELECT name FROM system.tables WHERE database = 'system' AND name NOT IN ('numbers', 'numbers_mt', 'zeros', 'zeros_mt', 'functions')")) {
             String seen;
             try {
                 seen = ann.execute("SELECT * FROM system." + table).toString();

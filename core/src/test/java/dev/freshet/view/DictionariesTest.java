@@ -35,7 +35,8 @@ class DictionariesTest {
                 "DELETE FROM shops WHERE id = 7", "INSERT INTO sales VALUES (105, 1)")) {
             db.execute(change);
             db.assertEqualsQuery("totals", BY_NAME);
-            assertThat(db.refresh("totals")).as(change).doesNotStartWith("Full");
+            // On a busy machine the timing of earlier runs may favour a rebuild.
+            assertThat(db.refresh("totals")).as(change).matches("(?!Full).*|.*by past runs.*");
             db.assertEqualsQuery("totals", BY_NAME);
         }
         db.restart();

@@ -85,7 +85,7 @@ public record PolicyHandler(Caller caller, QueryPlanner planner) {
         if (name != null
                 && write.schema().find(name).orElse(null) instanceof TableDefinition stored
                 && !stored.isExternal()) {
-            Analyzer analyzer = planner.describer(write).unchecked().inDatabaseOf(name);
+            Analyzer analyzer = planner.describer(write).forPolicyOn(name);
             analyzer.condition(condition, analyzer.scope(stored, stored.scan()));
         }
     }
@@ -94,10 +94,10 @@ public record PolicyHandler(Caller caller, QueryPlanner planner) {
         return part instanceof Expr.Subquery
                 || (part instanceof Expr.Call call
                         && (LookupAnalyzer.handles(call.name())
-                                || (call.name().matches("in|notIn")
+                                || (Analyzer.isMembership(call.name())
                                         && call.arguments().stream()
                                                 .skip(1)
-                                                .anyMatch(Expr.Identifier.class::isInstance))));
+                                                .anyMatch(set -> !(set instanceof Expr.Literal || set instanceof Expr.Call)))));
     }
 
     public void dropPolicies(Statement.DropPolicies drop) {
