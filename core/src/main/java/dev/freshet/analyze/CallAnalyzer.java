@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.names.Shorthands;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
@@ -10,6 +9,7 @@ import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
 
 import dev.freshet.analyze.dictionary.LambdaLookups;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.analyze.names.Shorthands;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.ErrorCode;

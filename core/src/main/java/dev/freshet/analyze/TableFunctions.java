@@ -1,8 +1,8 @@
 package dev.freshet.analyze;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
@@ -75,7 +75,8 @@ final class TableFunctions {
     /** A policy's condition runs unchecked, so it would reach files and hosts that its author may not. */
     private void refuseInPolicy(Expr.Call call) {
         if (expressions.context().analyzer().isInsidePolicy()
-                && (DataCalls.readsFiles(call) || TableKinds.function(call.name()).isPresent())) {
+                && (DataCalls.readsFiles(call)
+                        || TableKinds.function(call.name()).isPresent())) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     "A row policy cannot use the table function %s. Load its rows into a table".formatted(call.name()));

@@ -2,7 +2,6 @@ package dev.freshet.catalog;
 
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 
-import java.util.Optional;
 import dev.freshet.access.Authority;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.error.QueryException;
@@ -11,6 +10,7 @@ import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.SqlSecurity;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 

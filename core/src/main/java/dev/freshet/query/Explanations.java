@@ -1,7 +1,7 @@
 package dev.freshet.query;
 
-import dev.freshet.catalog.ViewRights;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.printer.SyntaxOutline;

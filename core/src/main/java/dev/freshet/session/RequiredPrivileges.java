@@ -2,12 +2,11 @@ package dev.freshet.session;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.catalog.TableDefinition;
-import java.util.stream.Stream;
 import dev.freshet.access.Rights;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.sql.tree.Alteration;
@@ -20,6 +19,7 @@ import dev.freshet.statement.Caller;
 import dev.freshet.statement.account.GrantHandler;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The privileges that statements need on what they name. What their queries read, the analyzer checks. */

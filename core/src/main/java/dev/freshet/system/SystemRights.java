@@ -1,13 +1,12 @@
 package dev.freshet.system;
 
-import dev.freshet.catalog.ViewRights;
-import dev.freshet.catalog.QualifiedName;
-import java.util.function.Predicate;
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewErrors;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -21,6 +20,7 @@ import dev.freshet.type.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

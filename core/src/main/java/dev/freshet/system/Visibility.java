@@ -1,9 +1,9 @@
 package dev.freshet.system;
 
-import java.util.stream.Stream;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
+import java.util.stream.Stream;
 
 /** Who sees which rows of a system table. */
 public interface Visibility {

@@ -1,13 +1,15 @@
 package dev.freshet.access;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.freshet.error.ErrorCode;
 import dev.freshet.testing.AccessTestBase;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** No way of reading a table shows a user a row that their policies hide. */
 class RowPoliciesTest extends AccessTestBase {
     @BeforeEach
@@ -16,16 +18,17 @@ class RowPoliciesTest extends AccessTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT count() FROM orders",
-        "SELECT count() FROM orders PREWHERE id < 9",
-        "SELECT count() FROM numbers(9) WHERE number IN (SELECT id FROM orders)",
-        "SELECT count() FROM merge('^orders$')",
-        "SELECT count() FROM view(SELECT * FROM orders)",
-        "SELECT count() FROM orders WHERE throwIf(shop = 'b') = 0",
-        "SELECT count() FROM orders SETTINGS additional_table_filters = {'orders': '1'}",
-        "SELECT count() FROM (SELECT 'a' AS shop, id FROM orders WHERE shop = 'a')"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT count() FROM orders",
+                "SELECT count() FROM orders PREWHERE id < 9",
+                "SELECT count() FROM numbers(9) WHERE number IN (SELECT id FROM orders)",
+                "SELECT count() FROM merge('^orders$')",
+                "SELECT count() FROM view(SELECT * FROM orders)",
+                "SELECT count() FROM orders WHERE throwIf(shop = 'b') = 0",
+                "SELECT count() FROM orders SETTINGS additional_table_filters = {'orders': '1'}",
+                "SELECT count() FROM (SELECT 'a' AS shop, id FROM orders WHERE shop = 'a')"
+            })
     void everyReadIsFiltered(String query) {
         assertThat(rows(ann, query)).containsExactly("2");
     }
@@ -34,7 +37,9 @@ class RowPoliciesTest extends AccessTestBase {
     void aRewriteAndAProjectionDoNotBypassIt() {
         String query = "SELECT shop, count() FROM orders GROUP BY shop";
         db.stoppedView("totals", "AS SELECT shop, count() AS n FROM orders GROUP BY shop");
-        db.execute("ALTER TABLE orders ADD PROJECTION p (SELECT shop, count() GROUP BY shop)", "ALTER TABLE orders MATERIALIZE PROJECTION p");
+        db.execute(
+                "ALTER TABLE orders ADD PROJECTION p (SELECT shop, count() GROUP BY shop)",
+                "ALTER TABLE orders MATERIALIZE PROJECTION p");
 
         assertThat(rows(ann, query)).containsExactly("a\t2");
         assertThat(db.rows(query)).containsExactlyInAnyOrder("a\t2", "b\t1");
@@ -42,9 +47,10 @@ class RowPoliciesTest extends AccessTestBase {
 
     @Test
     void enginesThatStandForTheTableAreFiltered() {
-        db.execute("CREATE TABLE merged AS orders ENGINE = Merge(default, '^orders$')",
-            "CREATE TABLE buffered AS orders ENGINE = Buffer(default, orders, 1, 1, 1, 1, 1, 1, 1)",
-            "CREATE VIEW plain SQL SECURITY INVOKER AS SELECT * FROM orders");
+        db.execute(
+                "CREATE TABLE merged AS orders ENGINE = Merge(default, '^orders$')",
+                "CREATE TABLE buffered AS orders ENGINE = Buffer(default, orders, 1, 1, 1, 1, 1, 1, 1)",
+                "CREATE VIEW plain SQL SECURITY INVOKER AS SELECT * FROM orders");
 
         for (String table : List.of("merged", "buffered", "plain")) {
             assertThat(rows(ann, "SELECT count() FROM " + table)).as(table).containsExactly("2");
@@ -53,10 +59,13 @@ class RowPoliciesTest extends AccessTestBase {
 
     @Test
     void aDictionaryAndAStreamDoNotBypassIt() {
-        db.execute("CREATE DICTIONARY shops (id UInt64, shop String) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE orders)) LAYOUT(FLAT()) LIFETIME(0)",
-            "CREATE STREAM changes ON TABLE orders", "GRANT dictGet ON shops TO ann");
+        db.execute(
+                "CREATE DICTIONARY shops (id UInt64, shop String) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE orders)) LAYOUT(FLAT()) LIFETIME(0)",
+                "CREATE STREAM changes ON TABLE orders",
+                "GRANT dictGet ON shops TO ann");
 
-        assertThat(rows(ann, "SELECT dictGet(shops, 'shop', 1), dictHas(shops, 2)")).containsExactly("a\t0");
+        assertThat(rows(ann, "SELECT dictGet(shops, 'shop', 1), dictHas(shops, 2)"))
+                .containsExactly("a\t0");
         assertThat(rows(ann, "SELECT count() FROM shops")).containsExactly("2");
         assertThat(denied(ann, "SELECT * FROM changes")).contains("row policy");
     }
@@ -78,12 +87,13 @@ class RowPoliciesTest extends AccessTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "CREATE TABLE copy CLONE AS orders",
-        "RENAME TABLE orders TO free",
-        "DELETE FROM orders WHERE throwIf(shop = 'b')",
-        "ALTER TABLE orders UPDATE shop = 'a' WHERE 1"
-    })
+    @ValueSource(
+            strings = {
+                "CREATE TABLE copy CLONE AS orders",
+                "RENAME TABLE orders TO free",
+                "DELETE FROM orders WHERE throwIf(shop = 'b')",
+                "ALTER TABLE orders UPDATE shop = 'a' WHERE 1"
+            })
     void statementsThatWouldExposeHiddenRowsAreRefused(String statement) {
         db.execute("GRANT CREATE, DROP, ALTER, INSERT ON default.* TO ann");
 
@@ -92,12 +102,15 @@ class RowPoliciesTest extends AccessTestBase {
 
     @Test
     void permissivePoliciesAddRowsAndRestrictiveOnesTakeThemAway() {
-        db.execute("CREATE ROW POLICY more ON orders USING id = 2 TO ALL EXCEPT default",
-            "CREATE ROW POLICY fewer ON default.* AS RESTRICTIVE USING id > 0 TO ann");
+        db.execute(
+                "CREATE ROW POLICY more ON orders USING id = 2 TO ALL EXCEPT default",
+                "CREATE ROW POLICY fewer ON default.* AS RESTRICTIVE USING id > 0 TO ann");
         db.restart();
 
-        assertThat(rows(db.login("ann", ""), "SELECT id FROM orders ORDER BY id")).containsExactly("1", "2");
-        assertThat(db.rows("SELECT short_name FROM system.row_policies ORDER BY 1")).containsExactly("fewer", "more", "own");
+        assertThat(rows(db.login("ann", ""), "SELECT id FROM orders ORDER BY id"))
+                .containsExactly("1", "2");
+        assertThat(db.rows("SELECT short_name FROM system.row_policies ORDER BY 1"))
+                .containsExactly("fewer", "more", "own");
     }
 
     @Test
@@ -110,9 +123,11 @@ class RowPoliciesTest extends AccessTestBase {
 
     @Test
     void aViewsInnerTableDoesNotBypassTheViewsLimits() {
-        db.execute("CREATE MATERIALIZED VIEW copy ENGINE = MergeTree ORDER BY id POPULATE AS SELECT * FROM orders",
-            "CREATE ROW POLICY own ON copy USING shop = 'a' TO ann");
-        String query = "SELECT shop FROM `%s`".formatted(db.value("SELECT name FROM system.tables WHERE name LIKE '.inner%'"));
+        db.execute(
+                "CREATE MATERIALIZED VIEW copy ENGINE = MergeTree ORDER BY id POPULATE AS SELECT * FROM orders",
+                "CREATE ROW POLICY own ON copy USING shop = 'a' TO ann");
+        String query =
+                "SELECT shop FROM `%s`".formatted(db.value("SELECT name FROM system.tables WHERE name LIKE '.inner%'"));
 
         assertThat(denied(ann, query)).contains("row policy");
         assertThat(denied(ann, "CHECK VIEW copy")).contains("row policy");
@@ -131,8 +146,10 @@ class RowPoliciesTest extends AccessTestBase {
 
         assertThat(rows(ann, "EXPLAIN ESTIMATE SELECT * FROM orders")).isEmpty();
         assertThat(rows(ann, "SELECT DISTINCT table FROM system.parts")).containsExactly("salaries");
-        assertThat(rows(ann, "SELECT total_rows, total_bytes FROM system.tables WHERE name = 'orders'")).containsExactly("\\N\t\\N");
-        assertThat(rows(ann, "SELECT sum(data_uncompressed_bytes) FROM system.columns WHERE table = 'orders'")).containsExactly("0");
+        assertThat(rows(ann, "SELECT total_rows, total_bytes FROM system.tables WHERE name = 'orders'"))
+                .containsExactly("\\N\t\\N");
+        assertThat(rows(ann, "SELECT sum(data_uncompressed_bytes) FROM system.columns WHERE table = 'orders'"))
+                .containsExactly("0");
     }
 
     @Test

@@ -10,10 +10,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.nio.charset.StandardCharsets;
 import dev.freshet.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -195,9 +195,14 @@ class BackupTest {
 
     @Test
     void temporaryTablesStayOutOfABackup() throws Exception {
-        db.execute("CREATE TEMPORARY TABLE scratchpad (note String)", "INSERT INTO scratchpad VALUES ('unshared')", "BACKUP ALL TO File('two')");
+        db.execute(
+                "CREATE TEMPORARY TABLE scratchpad (note String)",
+                "INSERT INTO scratchpad VALUES ('unshared')",
+                "BACKUP ALL TO File('two')");
 
-        assertThat(new String(Files.readAllBytes(folder.resolve("files/two/data.duckdb")), StandardCharsets.ISO_8859_1).matches("(?s).*(scratchpad|unshared).*")).isFalse();
+        assertThat(new String(Files.readAllBytes(folder.resolve("files/two/data.duckdb")), StandardCharsets.ISO_8859_1)
+                        .matches("(?s).*(scratchpad|unshared).*"))
+                .isFalse();
         try (TestDatabase restored = open("restored")) {
             restored.execute("RESTORE ALL FROM File('two')");
             assertAsBackedUp(restored);
@@ -206,12 +211,20 @@ class BackupTest {
 
     @Test
     void aUserWhoIsNewerThanTheBackupKeepsTheirLimits() {
-        db.execute("CREATE USER bob SETTINGS join_use_nulls = 1 CONST", "GRANT reader TO bob", "CREATE ROW POLICY few ON shop.orders USING id = 2 TO bob",
-            "CREATE SETTINGS PROFILE small SETTINGS max_result_rows = 9 TO bob", "CREATE FUNCTION twice AS x -> x * 2",
-            "DROP DATABASE shop", "RESTORE ALL FROM File('nightly/one')");
+        db.execute(
+                "CREATE USER bob SETTINGS join_use_nulls = 1 CONST",
+                "GRANT reader TO bob",
+                "CREATE ROW POLICY few ON shop.orders USING id = 2 TO bob",
+                "CREATE SETTINGS PROFILE small SETTINGS max_result_rows = 9 TO bob",
+                "CREATE FUNCTION twice AS x -> x * 2",
+                "DROP DATABASE shop",
+                "RESTORE ALL FROM File('nightly/one')");
 
-        assertThat(db.login("bob", "").execute("SELECT twice(count()), getSetting('max_result_rows'), toUInt8(getSetting('join_use_nulls')) FROM shop.orders"))
-            .hasToString("2\t9\t1\n");
+        assertThat(
+                        db.login("bob", "")
+                                .execute(
+                                        "SELECT twice(count()), getSetting('max_result_rows'), toUInt8(getSetting('join_use_nulls')) FROM shop.orders"))
+                .hasToString("2\t9\t1\n");
     }
 
     @Test
@@ -219,7 +232,8 @@ class BackupTest {
         try (TestDatabase other = open("other")) {
             other.execute("CREATE ROW POLICY few ON shop.orders USING id = 2 TO ALL");
 
-            assertThat(other.failure("RESTORE ALL FROM File('nightly/one')")).hasMessageContaining("row policy few ON shop.orders");
+            assertThat(other.failure("RESTORE ALL FROM File('nightly/one')"))
+                    .hasMessageContaining("row policy few ON shop.orders");
         }
     }
 }

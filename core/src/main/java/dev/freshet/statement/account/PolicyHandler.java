@@ -97,7 +97,8 @@ public record PolicyHandler(Caller caller, QueryPlanner planner) {
                                 || (Analyzer.isMembership(call.name())
                                         && call.arguments().stream()
                                                 .skip(1)
-                                                .anyMatch(set -> !(set instanceof Expr.Literal || set instanceof Expr.Call)))));
+                                                .anyMatch(set ->
+                                                        !(set instanceof Expr.Literal || set instanceof Expr.Call)))));
     }
 
     public void dropPolicies(Statement.DropPolicies drop) {

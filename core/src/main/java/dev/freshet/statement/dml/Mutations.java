@@ -3,7 +3,6 @@ package dev.freshet.statement.dml;
 import static dev.freshet.error.ErrorCode.CANNOT_UPDATE_COLUMN;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.storage.table.Merges;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.analyze.Literals;
@@ -24,6 +23,7 @@ import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.Merges;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;

@@ -8,14 +8,12 @@ import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_DATABASE;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.access.SettingsProfile;
-import dev.freshet.access.Holders;
-import dev.freshet.access.RowPolicy;
-import dev.freshet.sql.tree.UserFunction;
-import dev.freshet.sql.tree.Place;
-import dev.freshet.catalog.Definition;
 import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
+import dev.freshet.access.Holders;
+import dev.freshet.access.RowPolicy;
+import dev.freshet.access.SettingsProfile;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.Workload;
 import dev.freshet.context.Cancellation;
@@ -23,6 +21,8 @@ import dev.freshet.engine.duckdb.Attachment;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.storage.commit.Journal;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
@@ -87,7 +87,8 @@ public record Backups(Store store) {
                 .filter(Place::isTemporary)
                 .toList();
         for (String table : transaction.tables(null)) {
-            if ((databases.isEmpty() || !table.equals(Journal.NAME)) && temporary.stream().noneMatch(each -> table.matches("[tv]" + each.id() + "(_.*)?"))) {
+            if ((databases.isEmpty() || !table.equals(Journal.NAME))
+                    && temporary.stream().noneMatch(each -> table.matches("[tv]" + each.id() + "(_.*)?"))) {
                 space.requireRoom();
                 transaction.copyTable(table, copy.qualify(table));
             }
@@ -233,7 +234,13 @@ public record Backups(Store store) {
             if (stays(policy.id(), holders, isSaved, lastId, "row policy " + policy.title())) {
                 accounts = accounts.withPolicy(
                         policy.id(),
-                        new RowPolicy(policy.id(), policy.name(), policy.place(), policy.condition(), policy.restrictive(), holders));
+                        new RowPolicy(
+                                policy.id(),
+                                policy.name(),
+                                policy.place(),
+                                policy.condition(),
+                                policy.restrictive(),
+                                holders));
             }
         }
         for (SettingsProfile profile : present.profiles().values()) {
@@ -242,7 +249,11 @@ public record Backups(Store store) {
             // A profile without a name is the SETTINGS clause of the account that has its id.
             if (name == null
                     ? profile.id() > lastId
-                    : stays(profile.id(), holders, restored.profile(name).isPresent(), lastId,
+                    : stays(
+                            profile.id(),
+                            holders,
+                            restored.profile(name).isPresent(),
+                            lastId,
                             "settings profile " + Quoting.backQuoted(name))) {
                 accounts = accounts.withProfile(
                         profile.id(), new SettingsProfile(profile.id(), name, profile.rules(), holders));
@@ -254,7 +265,9 @@ public record Backups(Store store) {
     /** The id of an account that was dropped here may be that of another in the backup. */
     private static Holders existing(Holders holders, Accounts present) {
         return new Holders(
-                holders.ids().stream().filter(id -> present.find(id).isPresent()).collect(Collectors.toSet()),
+                holders.ids().stream()
+                        .filter(id -> present.find(id).isPresent())
+                        .collect(Collectors.toSet()),
                 holders.allBut());
     }
 

@@ -1,11 +1,11 @@
 package dev.freshet.system.tables;
 
-import dev.freshet.catalog.ViewRights;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -46,7 +46,15 @@ public final class ColumnsTable {
                 boolean hidesSize = new ViewRights(read.schema()).hidesRows(read.reader(), table.name());
                 long position = 0;
                 for (ColumnDefinition column : table.columns()) {
-                    long bytes = hidesSize ? 0 : sizes.columnBytes(table, column); rows.add(row(table.name(), table, ++position, describe(column), column.type(), sizes.onDisk(bytes), bytes));
+                    long bytes = hidesSize ? 0 : sizes.columnBytes(table, column);
+                    rows.add(row(
+                            table.name(),
+                            table,
+                            ++position,
+                            describe(column),
+                            column.type(),
+                            sizes.onDisk(bytes),
+                            bytes));
                 }
             } else {
                 addRows(definition.name(), viewColumns(definition, read.columnsOf()), rows);
@@ -97,7 +105,13 @@ public final class ColumnsTable {
     }
 
     private static List<@Nullable Object> row(
-            QualifiedName owner, @Nullable TableDefinition table, long position, List<String> described, Type type, BigInteger onDisk, long bytes) {
+            QualifiedName owner,
+            @Nullable TableDefinition table,
+            long position,
+            List<String> described,
+            Type type,
+            BigInteger onDisk,
+            long bytes) {
         String name = described.get(0);
         List<@Nullable Object> row = new ArrayList<>(Rows.row(
                 owner.shownDatabase(),
@@ -113,7 +127,15 @@ public final class ColumnsTable {
                 Rows.flag(table != null && uses(table.sortingKey(), name)),
                 Rows.flag(table != null && uses(table.primaryKey(), name))));
         sizes(type).forEach(size -> row.add(size == null ? null : BigInteger.valueOf(size)));
-        row.addAll(Rows.row(Rows.flag(table != null && uses(Stream.ofNullable(table.layout().sampleBy()).toList(), name)), described.get(5), onDisk, BigInteger.valueOf(bytes), BigInteger.ZERO)); return row; }
+        row.addAll(Rows.row(
+                Rows.flag(table != null
+                        && uses(Stream.ofNullable(table.layout().sampleBy()).toList(), name)),
+                described.get(5),
+                onDisk,
+                BigInteger.valueOf(bytes),
+                BigInteger.ZERO));
+        return row;
+    }
 
     private static boolean uses(List<Expr> key, String column) {
         return key.stream()

@@ -2,13 +2,13 @@ package dev.freshet.system.tables;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.catalog.ViewRights;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
@@ -50,24 +50,34 @@ final class TablesTable {
                         "",
                         "System",
                         "",
-                        new UUID(0, 0), 0L, null, null, ""));
+                        new UUID(0, 0),
+                        0L,
+                        null,
+                        null,
+                        ""));
         return Rows.table(
                 STRUCTURE,
                 Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, read, sizes)), own));
     }
 
-    private static List<@Nullable Object> row(Definition definition, SystemCatalog.Request read, TableSizes.Measure sizes) {
+    private static List<@Nullable Object> row(
+            Definition definition, SystemCatalog.Request read, TableSizes.Measure sizes) {
         TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
         TableLayout layout = table == null ? TableLayout.NONE : table.layout();
         boolean hasRows = table != null && !table.isExternal() && !TableEngine.namesTables(table.engine());
         boolean showsSize = hasRows && !new ViewRights(read.schema()).hidesRows(read.reader(), definition.name());
-        double bytes = table == null ? 0 : sizes.rowBytes(table) * sizes.rows(table); return Rows.row( definition.name().shownDatabase(),
+        double bytes = table == null ? 0 : sizes.rowBytes(table) * sizes.rows(table);
+        return Rows.row(
+                definition.name().shownDatabase(),
                 definition.name().table(),
                 definition.engine(),
                 SqlText.of(definition.syntax()),
                 table == null ? "" : text(table.sortingKey().stream()),
                 text(Stream.ofNullable(layout.partitionBy())),
-                showsSize ? BigInteger.valueOf(read.state().version(definition.id()).rows()) : null,
+                showsSize
+                        ? BigInteger.valueOf(
+                                read.state().version(definition.id()).rows())
+                        : null,
                 Objects.requireNonNullElse(definition.comment(), ""),
                 table == null ? "" : text(table.primaryKey().stream()),
                 Rows.flag(Place.isTemporary(definition.name().database())),
@@ -77,7 +87,10 @@ final class TablesTable {
                         ? SqlText.of(view.query().syntax())
                         : "",
                 Definition.uuid(definition),
-                Rows.flag(hasRows), showsSize ? sizes.onDisk(bytes) : null, showsSize ? BigInteger.valueOf(Math.round(bytes)) : null, hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "");
+                Rows.flag(hasRows),
+                showsSize ? sizes.onDisk(bytes) : null,
+                showsSize ? BigInteger.valueOf(Math.round(bytes)) : null,
+                hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "");
     }
 
     private static String text(Stream<Expr> key) {

@@ -2,7 +2,6 @@ package dev.freshet.format.read.text;
 
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
-import dev.freshet.type.Type;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.RowSplitter;
@@ -10,6 +9,7 @@ import dev.freshet.format.read.TextFormat;
 import dev.freshet.format.read.TextInput;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
 
