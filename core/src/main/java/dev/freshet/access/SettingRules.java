@@ -56,10 +56,10 @@ public record SettingRules(List<SettingRule> rules) {
     public static void check(Accounts accounts, List<SettingRule> rules) {
         for (SettingRule rule : rules) {
             if (rule.inherits()) {
-                accounts.profile(rule.name())
-                        .orElseThrow(() -> new QueryException(
-                                THERE_IS_NO_PROFILE,
-                                "There is no settings profile " + Quoting.backQuoted(rule.name())));
+                if (accounts.profile(rule.name()).isEmpty()) {
+                    throw new QueryException(
+                            THERE_IS_NO_PROFILE, "There is no settings profile " + Quoting.backQuoted(rule.name()));
+                }
                 continue;
             }
             QuerySettings.DEFAULTS.without(List.of(rule.name()));
