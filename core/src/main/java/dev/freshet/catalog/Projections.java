@@ -42,7 +42,7 @@ public final class Projections {
         return projection.query().unorderedOn(new From.Table(table.name().syntax()));
     }
 
-    /** @param columns are the names of the query's columns */
+    /** The view that holds the projection, whose query's columns have these names. */
     public static ManagedView view(
             long id, TableDefinition table, TableElement.Projection projection, List<String> columns) {
         StoredQuery query = new StoredQuery(
