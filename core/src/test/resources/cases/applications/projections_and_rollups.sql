@@ -1,5 +1,5 @@
 -- Projections, indexes and TTL .. GROUP BY.
-CREATE TABLE pj (k String, v UInt64, INDEX i v TYPE minmax GRANULARITY 2, PROJECTION p (SELECT k, sum(v) GROUP BY k), PROJECTION o (SELECT * ORDER BY v), CONSTRAINT c CHECK v < 100) ENGINE = MergeTree ORDER BY k;
+CREATE TABLE pj (k String, v UInt64, INDEX i v TYPE minmax GRANULARITY 2, CONSTRAINT c CHECK v < 100, PROJECTION p (SELECT k, sum(v) GROUP BY k), PROJECTION o (SELECT * ORDER BY v)) ENGINE = MergeTree ORDER BY k;
 INSERT INTO pj VALUES ('a',1),('a',2),('b',3);
 SELECT k, sum(v) FROM pj GROUP BY k ORDER BY k;
 ALTER TABLE pj ADD PROJECTION q (SELECT count());

@@ -53,7 +53,7 @@ public final class ColumnsTable {
                             ++position,
                             describe(column),
                             column.type(),
-                            sizes.onDisk(bytes),
+                            sizes.onDisk((double) bytes),
                             bytes));
                 }
             } else {
