@@ -164,7 +164,7 @@ public final class Analyzer {
     }
 
     /** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
-    Analyzer forPolicyOn(QualifiedName table) {
+    public Analyzer forPolicyOn(QualifiedName table) {
         return new Analyzer(
                 schema,
                 environment.with(QuerySettings.DEFAULTS, table.database()),
@@ -328,6 +328,14 @@ public final class Analyzer {
         return TableScopes.of(this, table, rows, TableScopes.qualifiers(table.name(), null));
     }
 
+    /** As {@link #scope}, for the expressions of an UPDATE or a DELETE, which must not reach a column that is kept from the user. */
+    public Scope grantedScope(TableDefinition table, Plan rows) {
+        Scope all = scope(table, rows);
+        return authority.hasOnlyOnColumns(Privilege.SELECT, table.name().place())
+                ? Restrictions.granted(authority, table.name(), all)
+                : all;
+    }
+
     /** The tables and views that the analyzed queries named. */
     public SortedSet<QualifiedName> named() {
         return Collections.unmodifiableSortedSet(new TreeSet<>(named));
@@ -402,6 +410,16 @@ public final class Analyzer {
         return isInsideView()
                 ? sources.inlined(view, environment.settings(), () -> definition(view))
                 : definition(view);
+    }
+
+    /** Only a policy's condition lies below the statement without lying in a view. */
+    boolean isInsidePolicy() {
+        return depth > 0 && owner == null;
+    }
+
+    /** Whether the function is a form of IN, whose second argument may name a table. */
+    public static boolean isMembership(String function) {
+        return CallAnalyzer.IN.matcher(function).matches();
     }
 
     boolean isInsideView() {

@@ -2,6 +2,7 @@ package dev.freshet.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.error.ErrorCode;
 import dev.freshet.testing.AccessTestBase;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -118,5 +119,50 @@ class RowPoliciesTest extends AccessTestBase {
         ann.execute("SET ROLE NONE");
 
         assertThat(rows(ann, "SELECT count() FROM orders")).containsExactly("2");
+    }
+
+    @Test
+    void aViewsInnerTableDoesNotBypassTheViewsLimits() {
+        db.execute(
+                "CREATE MATERIALIZED VIEW copy ENGINE = MergeTree ORDER BY id POPULATE AS SELECT * FROM orders",
+                "CREATE ROW POLICY own ON copy USING shop = 'a' TO ann");
+        String query =
+                "SELECT shop FROM `%s`".formatted(db.value("SELECT name FROM system.tables WHERE name LIKE '.inner%'"));
+
+        assertThat(denied(ann, query)).contains("row policy");
+        assertThat(denied(ann, "CHECK VIEW copy")).contains("row policy");
+        assertThat(rows(ann, "SELECT count() FROM copy")).containsExactly("2");
+
+        db.execute("DROP ROW POLICY own ON copy");
+        assertThat(rows(ann, query)).hasSize(3);
+
+        db.execute("REVOKE SELECT(shop) ON copy FROM ann");
+        denied(ann, query);
+    }
+
+    @Test
+    void systemTablesTellNothingOfHiddenRows() {
+        db.execute("GRANT SELECT ON *.* TO ann");
+
+        assertThat(rows(ann, "EXPLAIN ESTIMATE SELECT * FROM orders")).isEmpty();
+        assertThat(rows(ann, "SELECT DISTINCT table FROM system.parts")).containsExactly("salaries");
+        assertThat(rows(ann, "SELECT total_rows, total_bytes FROM system.tables WHERE name = 'orders'"))
+                .containsExactly("\\N\t\\N");
+        assertThat(rows(ann, "SELECT sum(data_uncompressed_bytes) FROM system.columns WHERE table = 'orders'"))
+                .containsExactly("0");
+    }
+
+    @Test
+    void aConditionReadsNothingThatItsAuthorMayNot() {
+        db.execute("GRANT CREATE ROW POLICY ON *.* TO ann");
+        for (String function : List.of("in", "globalIn", "nullIn", "globalNotIn")) {
+            denied(ann, "CREATE ROW POLICY probe ON orders USING %s(id, other.secrets) TO ann".formatted(function));
+        }
+
+        db.execute("GRANT SELECT ON *.* TO ann");
+        String rest = " USING id IN (SELECT * FROM file('ids.csv', CSV, 'id UInt64')) TO ann";
+        fails(ErrorCode.NOT_IMPLEMENTED, () -> ann.execute("CREATE ROW POLICY probe ON orders" + rest));
+        ann.execute("CREATE ROW POLICY probe ON default.*" + rest);
+        fails(ErrorCode.NOT_IMPLEMENTED, () -> ann.execute("SELECT * FROM orders"));
     }
 }

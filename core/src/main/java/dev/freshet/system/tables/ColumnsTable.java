@@ -5,6 +5,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -42,9 +43,10 @@ public final class ColumnsTable {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Definition definition : read.schema().listed(read.reader())) {
             if (definition instanceof TableDefinition table) {
+                boolean hidesSize = new ViewRights(read.schema()).hidesRows(read.reader(), table.name());
                 long position = 0;
                 for (ColumnDefinition column : table.columns()) {
-                    long bytes = sizes.columnBytes(table, column);
+                    long bytes = hidesSize ? 0 : sizes.columnBytes(table, column);
                     rows.add(row(
                             table.name(),
                             table,

@@ -8,6 +8,7 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
@@ -57,13 +58,15 @@ final class TablesTable {
                         name));
         return Rows.table(
                 STRUCTURE,
-                Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state, sizes)), own));
+                Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, read, sizes)), own));
     }
 
-    private static List<@Nullable Object> row(Definition definition, State state, TableSizes.Measure sizes) {
+    private static List<@Nullable Object> row(
+            Definition definition, SystemCatalog.Request read, TableSizes.Measure sizes) {
         TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
         TableLayout layout = table == null ? TableLayout.NONE : table.layout();
         boolean hasRows = table != null && !table.isExternal() && !TableEngine.namesTables(table.engine());
+        boolean showsSize = hasRows && !new ViewRights(read.schema()).hidesRows(read.reader(), definition.name());
         double bytes = table == null ? 0 : sizes.rowBytes(table) * sizes.rows(table);
         return Rows.row(
                 definition.name().shownDatabase(),
@@ -72,7 +75,10 @@ final class TablesTable {
                 SqlText.of(definition.syntax()),
                 table == null ? "" : text(table.sortingKey().stream()),
                 text(Stream.ofNullable(layout.partitionBy())),
-                hasRows ? BigInteger.valueOf(state.version(definition.id()).rows()) : null,
+                showsSize
+                        ? BigInteger.valueOf(
+                                read.state().version(definition.id()).rows())
+                        : null,
                 Objects.requireNonNullElse(definition.comment(), ""),
                 table == null ? "" : text(table.primaryKey().stream()),
                 Rows.flag(Place.isTemporary(definition.name().database())),
@@ -83,8 +89,8 @@ final class TablesTable {
                         : "",
                 Definition.uuid(definition),
                 Rows.flag(hasRows),
-                hasRows ? sizes.onDisk(bytes) : null,
-                hasRows ? BigInteger.valueOf(Math.round(bytes)) : null,
+                showsSize ? sizes.onDisk(bytes) : null,
+                showsSize ? BigInteger.valueOf(Math.round(bytes)) : null,
                 hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "",
                 definition.name().table());
     }

@@ -9,6 +9,7 @@ import dev.freshet.format.read.TextFormat;
 import dev.freshet.format.read.TextInput;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
 
@@ -30,7 +31,8 @@ public final class TskvSplitter implements RowSplitter {
                 cell -> {
                     int column = matcher.find(name.text(0));
                     return column != ColumnMatcher.NONE
-                            && ValuePrinter.isComposite(columns.get(column).type());
+                            && ValuePrinter.isComposite(columns.get(column).type())
+                            && !(columns.get(column).type() instanceof Type.Json);
                 },
                 null);
     }
