@@ -26,7 +26,18 @@ public final class Server {
         }
     }
 
+    private static volatile long tcpPort;
+
     private Server() {}
+
+    /** The port on which the process serves the native protocol, or 0. */
+    public static long tcpPort() {
+        return tcpPort;
+    }
+
+    public static void announceTcpPort(int port) {
+        tcpPort = port;
+    }
 
     public static String hostName() {
         return Host.NAME;

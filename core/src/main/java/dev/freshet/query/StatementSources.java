@@ -225,7 +225,7 @@ final class StatementSources implements Sources, DataSources {
     @Override
     public void checkReading(Plan query, Settings settings) {
         if (!onlyDescribes) {
-            notes.reads().add(query, snapshot.state());
+            notes.reads().add(query, snapshot.state(), planner.authority());
         }
         if (!onlyDescribes && !isUnlimited && ReadRows.areLimited(settings)) {
             new ReadRows(snapshot, snapshot.transaction().virtualTables().bind(bind(query))).check(settings);

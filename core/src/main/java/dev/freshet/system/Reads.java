@@ -1,5 +1,6 @@
 package dev.freshet.system;
 
+import dev.freshet.access.Authority;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
@@ -16,13 +17,15 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Reads {
     private final Map<QualifiedName, Long> rows = new ConcurrentHashMap<>();
 
-    public void add(Plan plan, State state) {
+    /** A table's rows count only for a reader who may see them all. */
+    public void add(Plan plan, State state, Authority reader) {
         for (Plan.Scan scan : Plans.scans(plan)) {
             state.schema()
                     .find(scan.tableId())
                     .ifPresent(read -> rows.put(
                             read.name(),
                             read instanceof TableDefinition
+                                            && reader.seesAllOf(read.name().place())
                                     ? state.version(read.id()).rows()
                                     : 0));
         }

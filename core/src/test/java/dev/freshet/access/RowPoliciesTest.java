@@ -114,6 +114,14 @@ class RowPoliciesTest extends AccessTestBase {
     }
 
     @Test
+    void theRowsThatWereReadAreNotTold() {
+        ann.execute("SELECT id FROM orders");
+
+        assertThat(db.rows("SELECT read_rows FROM system.query_log WHERE user = 'ann'"))
+                .containsExactly("0");
+    }
+
+    @Test
     void settingARoleEscapesNoPolicy() {
         db.execute("CREATE ROLE clerk", "GRANT clerk TO ann", "ALTER ROW POLICY own ON orders TO clerk");
         ann.execute("SET ROLE NONE");

@@ -3,6 +3,7 @@ package dev.freshet.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Freshet;
+import dev.freshet.context.Server;
 import dev.freshet.server.http.HttpServer;
 import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.server.serving.Tls;
@@ -110,6 +111,7 @@ final class ServerCommand implements Callable<Integer> {
                 int asked = tcpPort;
                 NativeServer second =
                         cleanup.open(() -> new NativeServer(server.service(), asked), NativeServer::close);
+                Server.announceTcpPort(second.port());
                 streams.err().println("The native protocol is on port " + second.port());
             }
             streams.err().println("Freshet is listening on " + server.uri());

@@ -68,6 +68,7 @@ final class ContextFunctions {
         ofServer(table, "version", Types.STRING, call -> Server.VERSION).anyCase();
         ofServer(table, "revision", Types.UINT32, call -> Server.REVISION).anyCase();
         ofServer(table, "hostName", Types.STRING, call -> Server.hostName()).alias("hostname", "displayName");
+        ofServer(table, "tcpPort", Types.UINT16, call -> Server.tcpPort());
         ofServer(table, "uptime", Types.UINT32, call -> Server.uptime().toSeconds());
         ofServer(table, "currentUser", Types.STRING, call -> call.environment().user())
                 .anyCase("user", "current_user", "session_user");

@@ -143,6 +143,10 @@ final class LayoutParser {
         in.accept("=");
         Position position = in.position();
         String name = in.name();
+        if (name.equals("TimeSeries")) {
+            // Clauses of its own follow it, which would be reported as a syntax error.
+            throw in.unsupported("The engine TimeSeries");
+        }
         return new Expr.Call(name, in.accept("(") ? in.listUntil(")", ExpressionParser::aliased) : List.of(), position);
     }
 }

@@ -3,6 +3,7 @@ package dev.freshet.system.tables;
 import dev.freshet.catalog.Replica;
 import dev.freshet.catalog.Schema;
 import dev.freshet.context.Cluster;
+import dev.freshet.context.Server;
 import dev.freshet.plan.Plan;
 import dev.freshet.system.Rows;
 import dev.freshet.system.SystemCatalog;
@@ -41,8 +42,10 @@ final class ClusterTables {
 
     private static Plan clusters(Cluster cluster) {
         return Rows.table(
-                "cluster String, shard_num UInt32, shard_weight UInt32, replica_num UInt32, host_name String, host_address String, is_local UInt8, errors_count UInt32",
-                cluster.names().stream().map(name -> Rows.row(name, 1L, 1L, 1L, "localhost", "127.0.0.1", 1L, 0L)));
+                "cluster String, shard_num UInt32, shard_weight UInt32, replica_num UInt32, host_name String, host_address String, is_local UInt8, errors_count UInt32, port UInt16, slowdowns_count UInt32, estimated_recovery_time UInt32",
+                cluster.names().stream()
+                        .map(name -> Rows.row(
+                                name, 1L, 1L, 1L, "localhost", "127.0.0.1", 1L, 0L, Server.tcpPort(), 0L, 0L)));
     }
 
     private static Plan replicas(Schema schema, Cluster cluster) {
