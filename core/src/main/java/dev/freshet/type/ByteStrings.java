@@ -60,6 +60,24 @@ public final class ByteStrings {
         return (char) (0xDC00 | (value & 0xFF));
     }
 
+    /** JSON's escapes can spell half of a surrogate pair, as where a program cut an emoji in two. It becomes its three bytes. */
+    public static String ofUnescaped(String text) {
+        if (text.chars().noneMatch(each -> Character.isSurrogate((char) each))) {
+            return text;
+        }
+        StringBuilder out = new StringBuilder();
+        text.codePoints().forEach(each -> {
+            if (Character.getType(each) == Character.SURROGATE && (each < FIRST_BYTE || each > LAST_BYTE)) {
+                out.append(standIn((byte) 0xED))
+                        .append(standIn((byte) (0x80 | ((each >> 6) & 0x3F))))
+                        .append(standIn((byte) (0x80 | (each & 0x3F))));
+            } else {
+                out.appendCodePoint(each);
+            }
+        });
+        return out.toString();
+    }
+
     /** Whether the value is valid UTF-8. */
     public static boolean isText(String value) {
         return nextByte(value, 0) < 0;

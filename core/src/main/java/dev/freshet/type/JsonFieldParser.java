@@ -71,7 +71,10 @@ public final class JsonFieldParser {
         if (token.isScalarValue()) {
             boolean isWhole = token == JsonToken.VALUE_NUMBER_FLOAT && base instanceof Type.Int;
             return FieldParser.parse(
-                    base, isWhole ? Notation.DECIMAL_POINT.rewrite(parser.getText()) : parser.getText());
+                    base,
+                    isWhole
+                            ? Notation.DECIMAL_POINT.rewrite(parser.getText())
+                            : ByteStrings.ofUnescaped(parser.getText()));
         }
         boolean object = token == JsonToken.START_OBJECT;
         if (base instanceof Type.Json json && object) {

@@ -7,6 +7,7 @@ import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.file.TextEncoding;
 import dev.freshet.type.ByteStrings;
+import dev.freshet.type.DisplayText;
 import dev.freshet.type.Quoting;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

@@ -2,8 +2,8 @@ package dev.freshet.format.write;
 
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
-import dev.freshet.format.codec.DisplayText;
 import dev.freshet.type.ByteStrings;
+import dev.freshet.type.DisplayText;
 import dev.freshet.type.JsonValues;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

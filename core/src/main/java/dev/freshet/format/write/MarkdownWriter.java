@@ -2,8 +2,8 @@ package dev.freshet.format.write;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.format.codec.DisplayText;
 import dev.freshet.format.codec.Header;
+import dev.freshet.type.DisplayText;
 import dev.freshet.type.Field;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.freshet.format.write;
 
-import dev.freshet.format.codec.DisplayText;
+import dev.freshet.type.DisplayText;
 import dev.freshet.type.Field;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.freshet.format.write;
 
 import dev.freshet.block.Block;
-import dev.freshet.format.codec.DisplayText;
+import dev.freshet.type.DisplayText;
 import dev.freshet.type.Field;
 import dev.freshet.type.ValuePrinter;
 import java.util.ArrayDeque;

@@ -72,11 +72,17 @@ final class ArrayShapeFunctions {
                             && pair.fields().size() == 2)) {
                         throw call.illegal(1, "pairs of an offset and a length");
                     }
+                    // Unlike a slice, a range that starts before its array is empty.
+                    Term length = Term.of(
+                            Types.INT64,
+                            "CASE WHEN %s < -len(%s) THEN 0 ELSE %s END",
+                            Casts.to(bounds.field(0), Types.INT64),
+                            call.array(2),
+                            Casts.to(bounds.field(1), Types.INT64));
                     return Aggregates.ofArray(
                             call.constantString(0),
                             IntStream.range(2, call.size())
-                                    .mapToObj(i ->
-                                            call.call("arraySlice", call.array(i), bounds.field(0), bounds.field(1)))
+                                    .mapToObj(i -> call.call("arraySlice", call.array(i), bounds.field(0), length))
                                     .toArray(Term[]::new));
                 }));
         table.scalar("arrayShuffle", 1)

@@ -10,6 +10,7 @@ import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.sql.printer.NormalizedText;
+import dev.freshet.type.DisplayText;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
@@ -78,12 +79,14 @@ public final class DisplayFunctions {
                     Term.constant(Types.INT64, greatest),
                     Term.constant(Types.INT64, least));
         });
+        JavaFunction width = table.register(JavaFunction.of(
+                "visible_width", Long.class, List.of(String.class), a -> (long) DisplayText.width((String) a[0])));
         table.scalar("visibleWidth", 1)
                 .seesNulls()
                 .is(call -> Term.cast(
                         Types.UINT64,
                         "coalesce(%s, 4)",
-                        call.call("lengthUTF8", Casts.to(call.get(0), Types.STRING.orNull()))));
+                        width.on(Types.INT64, Casts.to(call.get(0), Types.STRING.orNull()))));
     }
 
     private static String bar(double value, double least, double greatest, double width) {

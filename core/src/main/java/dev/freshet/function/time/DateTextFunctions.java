@@ -94,6 +94,9 @@ public final class DateTextFunctions {
 
     /** The call with a Unix time in its first argument as a DateTime. */
     static Invocation fromNumber(Invocation call) {
+        // A number that is only to be printed may lie past the range of a DateTime.
+        boolean isWide =
+                call.size() > 1 && call.type(0).base() instanceof Type.Int whole && whole.bits() > Integer.SIZE;
         List<Term> arguments = new ArrayList<>(call.arguments());
         arguments.set(
                 0,
@@ -101,7 +104,10 @@ public final class DateTextFunctions {
                         ? call.get(0)
                         : Casts.to(
                                 call.integer(0),
-                                new Type.DateTime(call.environment().zone())));
+                                isWide
+                                        ? new Type.DateTime64(
+                                                0, call.environment().zone())
+                                        : new Type.DateTime(call.environment().zone())));
         return call.with(arguments);
     }
 

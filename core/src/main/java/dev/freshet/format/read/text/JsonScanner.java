@@ -12,6 +12,7 @@ import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.TextInput;
+import dev.freshet.type.ByteStrings;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -190,7 +191,7 @@ final class JsonScanner {
         } else if (token == JsonToken.VALUE_NULL) {
             row.endCell(Row.Kind.NULL);
         } else {
-            row.appendValue(parser.getText());
+            row.appendValue(ByteStrings.ofUnescaped(parser.getText()));
             row.endCell(token == JsonToken.VALUE_STRING ? Row.Kind.QUOTED : Row.Kind.BARE);
         }
     }

@@ -1,8 +1,5 @@
-package dev.freshet.format.codec;
+package dev.freshet.type;
 
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
-import dev.freshet.type.ValuePrinter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
