@@ -169,6 +169,15 @@ public final class Inputs implements AutoCloseable {
                 : table.read(sources, request.format(), columns);
     }
 
+    /** The columns that {@link #read} gives for a request with a structure. Nothing is opened or fetched. */
+    public Plan withoutRows(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {
+        DataTable table = new DataTable(context(settings), transaction, analyzer);
+        List<Field> columns = DataRequest.columns(request.structure());
+        return request.namesFiles()
+                ? table.withFileNames(List.of(), request, columns)
+                : table.read(List.of(), request.format(), columns);
+    }
+
     private List<Source> sources(DataRequest request, Settings settings) {
         if (request.origin() instanceof DataRequest.Local files) {
             return access.matching(files.pattern(), request.compression());

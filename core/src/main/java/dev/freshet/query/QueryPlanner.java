@@ -11,9 +11,12 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewErrors;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Inputs;
 import dev.freshet.function.Environment;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.tree.From;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.stream.Streams;
 import dev.freshet.view.managed.CompiledView;
@@ -32,6 +35,20 @@ public record QueryPlanner(
     /** An analyzer for plans that will not be run, which need only names and types. */
     public Analyzer describer(Snapshot snapshot) {
         return StatementSources.describing(this, snapshot).analyzer();
+    }
+
+    /** A view's columns need no right to its rows, unless they are inferred from files or hosts. */
+    public Plan describeView(Snapshot snapshot, From view) {
+        try {
+            return StatementSources.describing(this, snapshot)
+                    .uncheckedAnalyzer()
+                    .relation(view);
+        } catch (QueryException failure) {
+            if (failure.code() != ErrorCode.ACCESS_DENIED) {
+                throw failure;
+            }
+            return describer(snapshot).relation(view);
+        }
     }
 
     public QueryPlanner reading(QuerySettings.ReadMode mode) {

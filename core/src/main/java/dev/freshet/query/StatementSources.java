@@ -1,5 +1,7 @@
 package dev.freshet.query;
 
+import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
+
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
@@ -19,6 +21,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.VirtualTables;
 import dev.freshet.engine.duckdb.block.BlockSpool;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.Formats;
 import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Column;
@@ -26,6 +29,8 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.storage.commit.Snapshot;
@@ -76,6 +81,9 @@ final class StatementSources implements Sources, DataSources {
 
     /** A plain view over system.columns would otherwise describe itself without end. */
     private boolean isListingColumns;
+
+    /** Whether the analysis checks no rights, and so must not reach the hosts and the files that need one. */
+    private boolean isUnchecked;
 
     StatementSources(QueryPlanner planner, Snapshot snapshot, VirtualTables deferred) {
         this.planner = planner;
@@ -269,7 +277,13 @@ final class StatementSources implements Sources, DataSources {
         }
         StatementSources listing = describing(planner, snapshot);
         listing.isListingColumns = true;
-        return Plans.fields(listing.analyzer().unchecked().relation(view.name()));
+        return Plans.fields(listing.uncheckedAnalyzer().relation(view.name()));
+    }
+
+    /** An analyzer for the columns of views. It fails with ACCESS_DENIED where it would need a grant to infer them. */
+    Analyzer uncheckedAnalyzer() {
+        isUnchecked = true;
+        return analyzer().unchecked();
     }
 
     @Override
@@ -284,7 +298,20 @@ final class StatementSources implements Sources, DataSources {
 
     @Override
     public Plan data(DataRequest request, Settings settings) {
-        return planner.inputs().read(request, settings, snapshot.transaction(), analyzer());
+        if (!isUnchecked || !needsGrant(request.origin())) {
+            return planner.inputs().read(request, settings, snapshot.transaction(), analyzer());
+        }
+        if (DataRequest.isAuto(request.structure())) {
+            throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
+        }
+        return planner.inputs().withoutRows(request, settings, snapshot.transaction(), analyzer());
+    }
+
+    /** The reader's grant does not do for a host, since the view's author chose what the request tells that host. */
+    private boolean needsGrant(DataRequest.Origin origin) {
+        return origin instanceof DataRequest.Local
+                ? !planner.authority().has(Privilege.FILE, Place.EVERYWHERE)
+                : origin instanceof DataRequest.Web || origin instanceof DataRequest.Bucket;
     }
 
     @Override

@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.freshet.Session;
 import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
 import dev.freshet.testing.TestDatabase;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -218,6 +219,98 @@ class RemoteFilesTest {
                 "EXPLAIN SELECT * FROM a")) {
             assertThat(db.rows(query)).isNotEmpty().noneMatch(row -> row.contains("hush"));
         }
+    }
+
+    @Test
+    void listingAViewsColumnsFetchesNothing() {
+        allowed.answer("/", "1\n");
+        db.execute(
+                "CREATE USER reader IDENTIFIED BY 'a long password'",
+                "GRANT SHOW ON default.* TO reader",
+                sql("CREATE VIEW inferred AS SELECT * FROM url('http://HOST/a.csv')"),
+                sql("CREATE VIEW declared AS SELECT n, _file FROM s3('http://HOST/b/a.csv', CSV, 'n UInt8')"));
+        allowed.requests.clear();
+
+        try (Session reader = db.login("reader", "a long password")) {
+            assertThat(reader.execute("SELECT table, name, type FROM system.columns WHERE database = 'default'")
+                            .toString()
+                            .lines())
+                    .containsExactly("declared\tn\tUInt8", "declared\t_file\tLowCardinality(String)");
+            assertThat(reader.execute("DESCRIBE declared").size()).isEqualTo(2);
+            assertThatThrownBy(() -> reader.execute("DESCRIBE inferred")).hasMessageContaining("ACCESS_DENIED");
+        }
+
+        assertThat(allowed.requests).isEmpty();
+        assertThat(db.rows("DESCRIBE inferred")).hasSize(1);
+    }
+
+    @Test
+    void anErrorPageThatMayQuoteASecretIsLeftOut() {
+        allowed.answer("/", 403, "hush is not valid".getBytes(UTF_8));
+
+        for (String arguments : List.of(
+                "'http://HOST/a.csv?key=hush'",
+                "'http://me:hush@HOST/a.csv'",
+                "'http://HOST/a.csv', headers('X-Token' = 'Bearer hush')")) {
+            assertThat(failure("SELECT * FROM url(" + arguments + ")"))
+                    .contains("status 403")
+                    .doesNotContain("hush");
+        }
+        assertThat(failure("SELECT * FROM url('http://HOST/a.csv')")).contains("is not valid");
+    }
+
+    @Test
+    void aTokenAfterANamedArgumentIsHidden() {
+        allowed.answer("/", "1\n");
+
+        db.execute(
+                sql(
+                        "CREATE VIEW v AS SELECT * FROM s3('http://HOST/b/a', format = 'CSV', headers('A' = 'b'), 'key', 'hush1', 'hush2')"));
+
+        assertThat(db.rows("SHOW CREATE v")).singleElement().asString().doesNotContain("hush");
+    }
+
+    @Test
+    void aTablesDefinitionIsNoWayPastTheGrant() {
+        allowed.answer("/", "1\n");
+        db.execute("CREATE USER author IDENTIFIED BY 'a long password'", "GRANT ALL ON default.* TO author");
+        String fetch = sql("(SELECT count() FROM url('http://HOST/a.csv'))");
+
+        try (Session author = db.login("author", "a long password")) {
+            author.execute("CREATE TABLE t (a UInt8) ORDER BY a");
+            for (String change : List.of(
+                    "ADD PROJECTION p (SELECT a, count() + " + fetch + " GROUP BY a)",
+                    "ADD PROJECTION p (SELECT a, sum(a IN " + fetch + ") GROUP BY a)",
+                    "ADD COLUMN b UInt64 DEFAULT " + fetch,
+                    "ADD CONSTRAINT c CHECK a > " + fetch)) {
+                assertThatThrownBy(() -> author.execute("ALTER TABLE t " + change))
+                        .as(change)
+                        .isInstanceOf(QueryException.class);
+                assertThat(allowed.requests).as(change).isEmpty();
+            }
+        }
+    }
+
+    @Test
+    void aPartOfAFileIsTakenOnlyIfItWasAskedFor() {
+        allowed.answer("/", 206, "1\n".getBytes(UTF_8), "Content-Range", "bytes 0-1/100");
+
+        assertThat(failure("SELECT * FROM url('http://HOST/a.csv')")).contains("only a part");
+        assertThat(db.rows(sql("SELECT * FROM url('http://HOST/a.csv', headers('range' = 'bytes=0-1'))")))
+                .containsExactly("1");
+    }
+
+    @Test
+    void whatIsHeldInMemoryHasALimit() {
+        allowed.answer("/key/", "<ListBucketResult>" + object("a".repeat(5000), 1) + "</ListBucketResult>");
+        allowed.answer("/page/", "<ListBucketResult><!--" + "a".repeat(17 << 20) + "--></ListBucketResult>");
+
+        for (String bucket : List.of("key", "page")) {
+            assertThat(failure("SELECT * FROM s3('http://HOST/" + bucket + "/*', CSV, 'n UInt8')"))
+                    .contains("is not a list of objects");
+        }
+        assertThat(failure("SELECT * FROM url('http://HOST/{1..10000}" + "a".repeat(10_000) + "', CSV)"))
+                .contains("is too long");
     }
 
     @Test

@@ -14,6 +14,7 @@ public final class Globs {
     private static final Pattern BRACES = Pattern.compile("\\{([^{}]*)}");
     private static final Pattern RANGE = Pattern.compile("(\\d{1,9})\\.\\.(\\d{1,9})");
     private static final int MAX_ALTERNATIVES = 10_000;
+    private static final long MAX_CHARACTERS = 64 << 20;
 
     private Globs() {}
 
@@ -26,12 +27,18 @@ public final class Globs {
         List<String> starts = List.of("");
         Matcher braces = BRACES.matcher(pattern);
         int from = 0;
+        long longest = pattern.length();
         while (braces.find()) {
             String between = pattern.substring(from, braces.start());
             List<String> choices = choices(braces.group(1));
             if ((long) starts.size() * choices.size() > MAX_ALTERNATIVES) {
                 throw new QueryException(
                         BAD_ARGUMENTS, "A pattern's braces may give at most " + MAX_ALTERNATIVES + " alternatives");
+            }
+            longest -= braces.group().length()
+                    - choices.stream().mapToInt(String::length).max().orElse(0);
+            if (longest * starts.size() * choices.size() > MAX_CHARACTERS) {
+                throw new QueryException(BAD_ARGUMENTS, "The pattern is too long for so many alternatives");
             }
             starts = starts.stream()
                     .flatMap(start -> choices.stream().map(choice -> start + between + choice))

@@ -37,6 +37,11 @@ import software.amazon.awssdk.utils.http.SdkHttpUtils;
 /** Lists and fetches the objects that one call of s3() names. It uses the call's own key or none, and never the machine's. */
 final class BucketReader {
     private static final int MAX_OBJECTS = 100_000;
+
+    /** S3 allows 1024 bytes in a key, and lists 1000 keys on a page. */
+    private static final int MAX_KEY_LENGTH = 1024;
+
+    private static final long MAX_PAGE_BYTES = 16 << 20;
     private static final Pattern FORM = Pattern.compile("(?is)(s3|https?)://([^/@]+)/(.+)");
     private static final Pattern BUCKET_IN_HOST = Pattern.compile("(.+)\\.(?:s3|cos|obs|oss)[.-].+");
     private static final Pattern AMAZON =
@@ -117,6 +122,9 @@ final class BucketReader {
                             "list " + name(prefix))
                     .file();
             try (InputStream in = Files.newInputStream(page)) {
+                if (Files.size(page) > MAX_PAGE_BYTES) {
+                    throw new IOException("The page is too large");
+                }
                 token = readPage(in, glob, keys);
                 Files.delete(page);
             } catch (IOException | XMLStreamException | NumberFormatException failure) {
@@ -142,6 +150,9 @@ final class BucketReader {
                 fields.put(xml.getLocalName(), xml.getElementText());
             } else if (xml.isEndElement() && xml.getLocalName().equals("Contents")) {
                 String key = fields.getOrDefault("Key", "");
+                if (key.length() > MAX_KEY_LENGTH) {
+                    throw new XMLStreamException("A key is too long");
+                }
                 if (Long.parseLong(fields.getOrDefault("Size", "")) > 0
                         && Globs.matchesPath(glob, key)
                         && keys.add(key)

@@ -45,18 +45,25 @@ public record Downloads(AllowedHosts hosts, LongSupplier spareBytes, Cancellatio
             if (response.status() == WebClient.NOT_FOUND) {
                 missing = response;
             } else {
-                sources.add(source(response));
+                sources.add(source(response, origin));
             }
         }
-        return sources.isEmpty() && missing != null ? List.of(source(missing)) : sources;
+        return sources.isEmpty() && missing != null ? List.of(source(missing, origin)) : sources;
     }
 
-    private static Source source(WebClient.Response response) {
+    private static Source source(WebClient.Response response, DataRequest.Web origin) {
         if (!response.isSuccess()) {
+            // An error page may quote the request.
+            boolean sentSecret = !origin.headers().isEmpty()
+                    || !response.address().login().isEmpty()
+                    || response.address().target().contains("?");
             throw new QueryException(
                     RECEIVED_ERROR_FROM_REMOTE_IO_SERVER,
-                    "%s answered with status %d: %s"
-                            .formatted(response.address(), response.status(), response.excerpt()));
+                    "%s answered with status %d%s"
+                            .formatted(
+                                    response.address(),
+                                    response.status(),
+                                    sentSecret ? "" : ": " + response.excerpt()));
         }
         return response.source(response.address().toString());
     }

@@ -52,6 +52,7 @@ import org.apache.hc.core5.util.Timeout;
 final class WebClient implements AutoCloseable {
     static final int NOT_FOUND = 404;
 
+    private static final int PARTIAL_CONTENT = 206;
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final Pattern COMPRESSED = Pattern.compile("(?i)\\b(gzip|zstd|lz4|br|deflate|compress)\\b");
     private static final int MAX_REDIRECTS = 20;
@@ -212,6 +213,9 @@ final class WebClient implements AutoCloseable {
             return new Response(address, response.getCode(), headers, file, excerpt);
         }
         try (OutputStream out = Files.newOutputStream(file)) {
+            if (response.getCode() == PARTIAL_CONTENT && !request.containsHeader("Range")) {
+                throw new IOException("the server sent only a part of the file");
+            }
             do {
                 requireRoom(address);
             } while (IOUtils.copyLarge(body, out, 0, BYTES_BETWEEN_DISK_CHECKS) == BYTES_BETWEEN_DISK_CHECKS);

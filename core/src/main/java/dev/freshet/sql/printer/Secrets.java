@@ -47,10 +47,19 @@ final class Secrets {
         if (argument instanceof Expr.Call inner && inner.name().equals("headers")) {
             return true;
         }
-        return function.startsWith("s3")
-                && (place == 2 || place == 3)
-                && !isHarmless(arguments.get(1))
-                && !(place == 3 && isHarmless(argument));
+        if (!function.startsWith("s3") || !isPositional(argument)) {
+            return false;
+        }
+        List<Expr> before = arguments.subList(1, place).stream()
+                .filter(Secrets::isPositional)
+                .toList();
+        return (before.size() == 1 || (before.size() == 2 && !isHarmless(argument))) && !isHarmless(before.get(0));
+    }
+
+    /** Headers and named arguments may stand anywhere, and take no place among the others. */
+    private static boolean isPositional(Expr argument) {
+        return !(argument instanceof Expr.Call call
+                && (call.name().equals("headers") || call.name().equals("equals")));
     }
 
     private static boolean isHarmless(Expr argument) {

@@ -18,6 +18,7 @@ import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Syntax;
 import dev.freshet.sql.tree.TableElement;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.view.managed.VersionedSources;
 import java.util.List;
 
 /** Makes a table's views agree with its projections. */
@@ -39,7 +40,8 @@ final class ProjectionViews {
                     && write.schema()
                             .find(Projections.viewName(table, projection.name()))
                             .isEmpty()) {
-                Analyzer analyzer = planner.describer(write).unchecked();
+                // No right is checked, so the sources must neither reach files and hosts nor run a subquery.
+                Analyzer analyzer = new Analyzer(write.schema(), planner.environment(), new VersionedSources(write));
                 Plan plan = analyzer.query(query);
                 if (Plans.scans(PruneColumns.copy(plan)).stream().anyMatch(scan -> scan.tableId() != table.id())) {
                     throw new QueryException(ILLEGAL_PROJECTION, "A projection can read only its own table");

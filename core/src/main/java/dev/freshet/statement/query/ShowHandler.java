@@ -107,10 +107,10 @@ public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
                     : Optional.empty();
             Stream<List<String>> rows = named.orElse(null) instanceof TableDefinition table
                     ? RemoteKind.current(snapshot, table).columns().stream().map(ColumnsTable::describe)
-                    : Plans.fields((named.isPresent()
-                                            ? planner.describer(snapshot).unchecked()
-                                            : planner.describer(snapshot))
-                                    .relation(describe.subject()))
+                    : Plans.fields(
+                                    named.isPresent()
+                                            ? planner.describeView(snapshot, describe.subject())
+                                            : planner.describer(snapshot).relation(describe.subject()))
                             .stream()
                             .map(ColumnsTable::describe);
             reply.emit(
