@@ -291,17 +291,19 @@ public final class Analyzer {
     /** This analyzer with some settings at their defaults. */
     Analyzer without(List<String> names) {
         Settings settings = environment.settings();
-        return Collections.disjoint(names, settings.changed().keySet())
-                ? this
-                : new Analyzer(
-                        schema,
-                        environment.with(settings.without(names), environment.database()),
-                        sources,
-                        authority,
-                        substitutions,
-                        named,
-                        depth,
-                        owner);
+        return Collections.disjoint(names, settings.changed().keySet()) ? this : under(settings.without(names));
+    }
+
+    private Analyzer under(Settings settings) {
+        return new Analyzer(
+                schema,
+                environment.with(settings, environment.database()),
+                sources,
+                authority,
+                substitutions,
+                named,
+                depth,
+                owner);
     }
 
     /** The value of an expression that must be constant. */
@@ -440,17 +442,7 @@ public final class Analyzer {
 
     Analyzer withSettings(Map<String, String> changes) {
         authority.requireSettings(changes);
-        return changes.isEmpty()
-                ? this
-                : new Analyzer(
-                        schema,
-                        environment.with(environment.settings().with(changes), environment.database()),
-                        sources,
-                        authority,
-                        substitutions,
-                        named,
-                        depth,
-                        owner);
+        return changes.isEmpty() ? this : under(environment.settings().with(changes));
     }
 
     Schema schema() {

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -234,14 +235,23 @@ public final class Plans {
         }
         nodes.add(plan);
         plan.inputs().forEach(input -> collect(input, nodes, seen));
-        plan.expressions().forEach(expression -> subqueries(expression).forEach(query -> collect(query, nodes, seen)));
+        plan.expressions().forEach(expression -> forEachSubquery(expression, query -> collect(query, nodes, seen)));
     }
 
     public static Stream<Plan> subqueries(Expression expression) {
-        Stream<Plan> inner = expression.children().stream().flatMap(Plans::subqueries);
-        return expression instanceof Expression.Subquery subquery
-                ? Stream.concat(Stream.of(subquery.query()), inner)
-                : inner;
+        List<Plan> found = new ArrayList<>();
+        forEachSubquery(expression, found::add);
+        return found.stream();
+    }
+
+    /** Every statement walks its plan several times, so this makes no stream for each node. */
+    private static void forEachSubquery(Expression expression, Consumer<Plan> action) {
+        if (expression instanceof Expression.Subquery subquery) {
+            action.accept(subquery.query());
+        }
+        for (Expression child : expression.children()) {
+            forEachSubquery(child, action);
+        }
     }
 
     /** The columns that a subquery takes from the queries around it. */

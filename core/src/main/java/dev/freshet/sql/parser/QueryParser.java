@@ -161,24 +161,7 @@ final class QueryParser {
     /** {@code SELECT function(*) FROM (query)}. */
     static Query aggregated(String function, Query query, Position position) {
         Expr item = new Expr.Call(function, List.of(new Expr.Star(position)), position);
-        return new Query.Select(
-                List.of(),
-                false,
-                List.of(item),
-                new From.Derived(query, null),
-                null,
-                null,
-                null,
-                false,
-                null,
-                Map.of(),
-                null,
-                List.of(),
-                null,
-                null,
-                null,
-                Map.of(),
-                position);
+        return Query.Select.of(List.of(item), new From.Derived(query, null), null, position);
     }
 
     private static Query.With withEntry(Tokens in, boolean recursive) {

@@ -42,24 +42,13 @@ public sealed interface Query {
             Position position)
             implements Query {
         public static Select of(List<Expr> items, From from, @Nullable Expr where) {
+            return of(items, from, where, Position.NONE);
+        }
+
+        public static Select of(List<Expr> items, From from, @Nullable Expr where, Position position) {
             return new Select(
-                    List.of(),
-                    false,
-                    items,
-                    from,
-                    null,
-                    where,
-                    null,
-                    false,
-                    null,
-                    Map.of(),
-                    null,
-                    List.of(),
-                    null,
-                    null,
-                    null,
-                    Map.of(),
-                    Position.NONE);
+                    List.of(), false, items, from, null, where, null, false, null, Map.of(), null, List.of(), null,
+                    null, null, Map.of(), position);
         }
 
         /** The same query on a table, without its ORDER BY. */

@@ -96,13 +96,18 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
             columns = declarations(selected);
         }
         Expr.Call engine = layout.engine();
-        if (engine != null && TableEngine.namesTables(engine.name())) {
-            layout = layout.withEngine(cluster.settle(engine, analyzer));
-            // The tables behind it apply their own TTLs, and have their own projections.
+        if (engine != null
+                && (TableEngine.namesTables(engine.name())
+                        || (create.like() != null && !engine.name().endsWith("MergeTree")))) {
+            // TTLs, indexes and projections are for a MergeTree, such as the model or the tables behind this one.
             columns = columns.stream().map(column -> column.withTtl(null)).toList();
             elements = elements.stream()
                     .filter(TableElement.Constraint.class::isInstance)
                     .toList();
+        }
+        if (engine != null && TableEngine.namesTables(engine.name())) {
+            layout = layout.withEngine(cluster.settle(engine, analyzer));
+
             List<String> words = TableEngine.of(requireNonNull(layout.engine())).arguments();
             if (columns.isEmpty() && engine.name().equals(TableEngine.MERGE)) {
                 columns = declarations(Plans.constants(
@@ -113,11 +118,6 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
                 columns = declarations(planner.describer(write)
                         .relation(new QualifiedName(words.get(words.size() - 2), words.get(words.size() - 1))));
             }
-        } else if (engine != null && !engine.name().endsWith("MergeTree") && create.like() != null) {
-            columns = columns.stream().map(column -> column.withTtl(null)).toList();
-            elements = elements.stream()
-                    .filter(TableElement.Constraint.class::isInstance)
-                    .toList();
         }
         if (engine != null) {
             layout = layout.withSettings(
