@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.names.Relation;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
@@ -338,7 +339,12 @@ public final class Analyzer {
                 : all;
     }
 
-    /** The tables and views that the analyzed queries named. */
+    /** The rows of a table's scan that the reader's policies pass. */
+public Plan passingPolicies(TableDefinition table, Plan.Scan scan) {
+return Restrictions.rows(this, table.name(), new Relation(scan, scope(table, scan))).plan();
+}
+
+/** The tables and views that the analyzed queries named. */
     public SortedSet<QualifiedName> named() {
         return Collections.unmodifiableSortedSet(new TreeSet<>(named));
     }

@@ -42,7 +42,7 @@ public final class Explanations {
         if (options.kind() == ExplainOptions.Kind.ESTIMATE) {
             ViewRights rights = new ViewRights(snapshot.schema());
             return estimate(
-                    isOpen ? new ReadRows(snapshot, plan.bound().rows()).byTable() : Map.of(),
+                    isOpen ? plan.readRows().byTable() : Map.of(),
                     isShown.and(name -> !rights.hidesRows(planner.authority(), name)));
         }
         if (options.kind() == ExplainOptions.Kind.PIPELINE) {

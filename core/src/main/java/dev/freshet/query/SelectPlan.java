@@ -118,7 +118,11 @@ public final class SelectPlan {
                 sources.bind(result.rows()), result.totals() == null ? null : sources.bind(result.totals()));
     }
 
-    private Plan rewritten(Plan plan) {
+    ReadRows readRows() {
+return new ReadRows(snapshot, bound().rows(), sources);
+}
+
+private Plan rewritten(Plan plan) {
         if (rewriter == null) {
             return plan;
         }

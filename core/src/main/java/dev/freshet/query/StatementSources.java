@@ -82,7 +82,7 @@ final class StatementSources implements Sources, DataSources {
     /** A plain view over system.columns would otherwise describe itself without end. */
     private boolean isListingColumns;
 
-    /** Whether the analysis checks no rights, and so must not reach the hosts and the files that need one. */
+    /** Whether the analysis checks no rights, and so must not reach the rows, the hosts and the files that need one. */
     private boolean isUnchecked;
 
     StatementSources(QueryPlanner planner, Snapshot snapshot, VirtualTables deferred) {
@@ -236,7 +236,7 @@ final class StatementSources implements Sources, DataSources {
             notes.reads().add(query, snapshot.state(), planner.authority());
         }
         if (!onlyDescribes && !isUnlimited && ReadRows.areLimited(settings)) {
-            new ReadRows(snapshot, snapshot.transaction().virtualTables().bind(bind(query))).check(settings);
+            new ReadRows(snapshot, snapshot.transaction().virtualTables().bind(bind(query)), this).check(settings);
         }
     }
 
@@ -275,10 +275,17 @@ final class StatementSources implements Sources, DataSources {
         if (isListingColumns) {
             return List.of();
         }
-        StatementSources listing = describing(planner, snapshot);
-        listing.isListingColumns = true;
-        return Plans.fields(listing.uncheckedAnalyzer().relation(view.name()));
-    }
+        StatementSources listing = describing(planner, snapshot); listing.isListingColumns = true;
+try {
+return Plans.fields(listing.uncheckedAnalyzer().relation(view.name()));
+} catch (QueryException failure) {
+if (failure.code() != ACCESS_DENIED) {
+throw failure;
+}
+listing.isUnchecked = false;
+return Plans.fields(listing.analyzer().relation(view.name()));
+}
+}
 
     /** An analyzer for the columns of views. It fails with ACCESS_DENIED where it would need a grant to infer them. */
     Analyzer uncheckedAnalyzer() {
@@ -298,7 +305,7 @@ final class StatementSources implements Sources, DataSources {
 
     @Override
     public Plan data(DataRequest request, Settings settings) {
-        if (!isUnchecked || !needsGrant(request.origin())) {
+        if (!(isUnchecked || isListingColumns) || !needsGrant(request.origin())) {
             return planner.inputs().read(request, settings, snapshot.transaction(), analyzer());
         }
         if (DataRequest.isAuto(request.structure())) {
@@ -326,11 +333,18 @@ final class StatementSources implements Sources, DataSources {
 
     @Override
     public Plan remoteFunction(TableEngine engine) {
+if (isUnchecked || isListingColumns) {
+throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
+}
         return ((RemoteKind) TableKinds.ofEngine(engine.name())).read(snapshot, engine);
     }
 
     @Override
     public @Nullable Object evaluate(Expression expression) {
+// A constant can decide a column's type, which would then show a value of the table.
+if (isUnchecked && Plans.subqueries(expression).anyMatch(plan -> Plans.has(plan, Plan.Scan.class))) {
+throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading a table");
+}
         return snapshot.transaction().evaluate(Expressions.mapSubqueries(expression, this::bind));
     }
 

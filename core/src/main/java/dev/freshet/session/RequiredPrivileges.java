@@ -225,7 +225,21 @@ final class RequiredPrivileges {
         }
     }
 
-    void switchMerges(Statement.SwitchMerges command) {
+    void truncate(Statement.Truncate truncate) {
+on(Privilege.TRUNCATE, truncate.table());
+new ViewRights(schema).requireUnfiltered(caller.authority(), caller.qualify(truncate.table()), "emptying it");
+}
+
+/** A plain OPTIMIZE does only what the background may do at any time. */
+void optimize(Statement.Optimize optimize) {
+if (optimize.deduplicateBy() != null || optimize.cleanup()) {
+onAllRows(Privilege.OPTIMIZE, optimize.table(), "removing rows from it");
+} else {
+onRows(Privilege.OPTIMIZE, optimize.table());
+}
+}
+
+void switchMerges(Statement.SwitchMerges command) {
         if (command.table() == null) {
             global(Privilege.SYSTEM_MERGES);
         } else {

@@ -201,11 +201,11 @@ final class Statements {
                 writes(Statement.Alter.class, RequiredPrivileges::alter, Execution::alter),
                 writes(
                         Statement.Truncate.class,
-                        (needs, it) -> needs.on(Privilege.TRUNCATE, it.table()),
+                        RequiredPrivileges::truncate,
                         (run, it) -> new TruncateHandler(run.caller(), run.planner()).run(it)),
                 writes(
                         Statement.Optimize.class,
-                        (needs, it) -> needs.onRows(Privilege.OPTIMIZE, it.table()),
+                        RequiredPrivileges::optimize,
                         (run, it) -> new OptimizeHandler(run.caller(), run.planner()).run(it)),
                 writes(
                         Statement.Refresh.class,

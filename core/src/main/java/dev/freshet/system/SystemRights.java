@@ -28,7 +28,9 @@ import org.jspecify.annotations.Nullable;
 public record SystemRights(Snapshot snapshot, Authority authority, String table, Set<String> systemTables) {
     private static final Set<String> MAY_QUOTE_ERRORS = Set.of("exception", "last_error", "reason", "message");
 
-    public static boolean showsDatabase(Authority authority, String database) {
+    private static final Set<String> COUNT_SOURCE_ROWS = Set.of("read_rows", "total_rows", "pending_rows");
+
+public static boolean showsDatabase(Authority authority, String database) {
         return database.equals(Schema.SYSTEM) || authority.has(Privilege.SHOW_DATABASES, new Place(database, null));
     }
 
@@ -44,8 +46,8 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
                 names.filter(name -> showsDatabase(authority, name)).map(name -> Rows.row(name)));
     }
 
-    /** A view's row can also quote the error of a view that it waits for. */
-    Plan withoutErrorTexts(Plan rows) {
+    /** Hides the errors and the counts that tell of rows under a view. A view's row can also quote the error of a view that it waits for. */
+Plan withoutSecretsOfSources(Plan rows) {
         Schema schema = snapshot.schema();
         List<List<@Nullable Object>> open = schema.definitions().stream()
                 .filter(each -> each instanceof ViewDefinition view
@@ -65,7 +67,7 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
                         value,
                         Expressions.literal(ViewErrors.TEXT),
                         Expressions.literal(ViewErrors.HIDDEN + ". (\\1)"))
-                : value);
+: COUNT_SOURCE_ROWS.contains(column.name()) ? Expressions.defaultOf(column.type()) : value);
         return Plans.union(
                 rows.columns(),
                 List.of(

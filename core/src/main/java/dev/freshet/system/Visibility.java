@@ -34,7 +34,7 @@ public interface Visibility {
     /** Shows the rows of the objects that the reader may select from, as they may hold values: in a partition's name, a watermark or an error. */
     static Visibility ofStates(String column) {
         return (rights, rows) -> rights.onlyUnfiltered(
-                column.equals("view") ? rights.withoutErrorTexts(rows) : rows,
+                column.equals("view") ? rights.withoutSecretsOfSources(rows) : rows,
                 column,
                 rights.authority().has(Privilege.SELECT, rights.place()) ? Privilege.SHOW_TABLES : Privilege.SELECT);
     }

@@ -1,5 +1,8 @@
 package dev.freshet.statement.query;
 
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.type.Quoting;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
@@ -63,7 +66,8 @@ public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
                                     .filter(each -> each instanceof RefreshingView || each instanceof TargetView)
                                     .map(each -> each.name().table()));
             };
-            if (show.filter() != null) {
+            plan = passingPolicies(snapshot, plan, show.listing(), database);
+if (show.filter() != null) {
                 plan = Plans.filter(
                         plan, planner.analyzer(snapshot).condition(show.filter(), Scope.of(plan.columns())));
             }
@@ -71,7 +75,22 @@ public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
         }
     }
 
-    public void create(Statement.ShowCreate show) {
+    /** As in ClickHouse, a policy on the system table that lists these names narrows the list too. */
+private Plan passingPolicies(Snapshot snapshot, Plan names, Statement.Listing listing, String database) {
+String table = switch (listing) {
+case DATABASES -> "databases";
+case DICTIONARIES -> "dictionaries";
+case TABLES, FULL_TABLES, MATERIALIZED_VIEWS -> "tables";
+};
+if (caller.authority().filters(new Place(Schema.SYSTEM, table)).isEmpty()) {
+return names;
+}
+String where = listing == Statement.Listing.DATABASES ? "" : " WHERE database = " + Quoting.string(database);
+Plan shown = planner.analyzer(snapshot).query(Parser.query("SELECT name FROM system." + table + where));
+return Plans.matching(Plan.Join.Kind.SEMI, names, names.columns().subList(0, 1), shown, shown.columns());
+}
+
+public void create(Statement.ShowCreate show) {
         single(
                 "statement String",
                 schema -> SqlText.of(caller.get(schema, show.name()).syntax()));
