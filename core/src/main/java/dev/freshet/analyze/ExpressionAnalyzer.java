@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import java.time.ZoneId;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
@@ -92,9 +93,8 @@ final class ExpressionAnalyzer {
 
     /** Under session_timezone, each time whose type names no zone is given the session's. */
     Expression inSessionZone(Expression value) {
-        return Expressions.cast(
-                value,
-                Types.inZone(value.type(), context.analyzer().environment().zone()));
+        ZoneId zone = context.analyzer().environment().zone();
+return zone == null ? value : Expressions.cast(value, Types.inZone(value.type(), zone));
     }
 
     List<Expression> analyze(List<Expr> expressions) {

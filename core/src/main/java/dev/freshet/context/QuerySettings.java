@@ -1,5 +1,6 @@
 package dev.freshet.context;
 
+import static dev.freshet.error.ErrorCode.READONLY;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -188,6 +189,6 @@ public final class QuerySettings {
     /** The zone that session_timezone names, or null if that is UTC. */
     public static @Nullable ZoneId sessionZone(Settings settings) {
         String name = settings.get(SESSION_TIMEZONE);
-        return name.matches("|UTC|Etc/UTC") ? null : ZoneId.of(name);
+        return name.isEmpty() || name.equals("UTC") || name.equals("Etc/UTC") ? null : ZoneId.of(name);
     }
 }

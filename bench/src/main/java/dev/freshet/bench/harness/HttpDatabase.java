@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URLEncoder;
@@ -51,21 +52,25 @@ public final class HttpDatabase implements Database, Closeable {
 
     @Override
     public String execute(String sql) {
-        return send(sql, "", sql.getBytes(UTF_8));
-    }
+        return send(sql, "", sql.getBytes(UTF_8), true); }
 
     @Override
     public void insert(String sql, byte[] data) {
-        send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), data);
+        send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), data, true);
     }
 
-    private String send(String sql, String parameters, byte[] body) {
+    /** Receives a large answer without the cost of keeping it. */
+public void discard(String sql) {
+send(sql, "", sql.getBytes(UTF_8), false);
+}
+
+private String send(String sql, String parameters, byte[] body, boolean keeps) {
         try {
             if (!connection.isOpen() || System.nanoTime() - lastUsed > MAX_IDLE_TIME.toNanos()) {
                 connection.close();
                 connection = connect(address);
             }
-            String answer = post(sql, "/?database=" + database + parameters, body);
+            String answer = post(sql, "/?database=" + database + parameters, body, keeps);
             lastUsed = System.nanoTime();
             return answer;
         } catch (IOException | HttpException e) {
@@ -78,13 +83,17 @@ public final class HttpDatabase implements Database, Closeable {
         connection.close();
     }
 
-    private String post(String sql, String target, byte[] body) throws IOException, HttpException {
+    private String post(String sql, String target, byte[] body, boolean keeps) throws IOException, HttpException {
         ClassicHttpRequest request = new BasicClassicHttpRequest("POST", target);
         request.setHeader(HttpHeaders.HOST, address.getHostString() + ":" + address.getPort());
         request.setHeader(HttpHeaders.CONTENT_LENGTH, body.length);
         request.setEntity(new ByteArrayEntity(body, ContentType.TEXT_PLAIN));
         try (ClassicHttpResponse response = executor.execute(request, connection, HttpCoreContext.create())) {
-            String answer = new String(EntityUtils.toByteArray(response.getEntity()), UTF_8);
+            if (!keeps && response.getCode() == HttpStatus.SC_OK) {
+response.getEntity().writeTo(OutputStream.nullOutputStream());
+return "";
+}
+String answer = new String(EntityUtils.toByteArray(response.getEntity()), UTF_8);
             if (response.getCode() != HttpStatus.SC_OK) {
                 throw new BenchmarkException(name + " failed on " + sql + "\n" + answer);
             }

@@ -60,7 +60,11 @@ public final class Timing {
         return new Pair(medians[0], medians[1], medians[2]);
     }
 
-    public static double geometricMean(DoubleStream times) {
+    public static Pair geometricMean(List<Pair> pairs) {
+return new Pair(geometricMean(pairs.stream().mapToDouble(Pair::base)), geometricMean(pairs.stream().mapToDouble(Pair::other)), geometricMean(pairs.stream().mapToDouble(Pair::ratio)));
+}
+
+public static double geometricMean(DoubleStream times) {
         return Math.exp(times.map(Math::log).average().orElseThrow());
     }
 }
