@@ -1,5 +1,10 @@
 package dev.freshet.engine.duckdb;
 
+import org.duckdb.DuckDBColumnType;
+import dev.freshet.engine.duckdb.vector.KernelCall;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Map;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 
 import dev.freshet.collect.Lists;
@@ -14,6 +19,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBReadableVector;
@@ -28,7 +34,11 @@ final class JavaCallbacks {
     /** The most that one function may build for one chunk of rows. */
     private static final long MAX_CHUNK_BYTES = 1L << 30;
 
-    private JavaCallbacks() {}
+    private static final Map<Class<?>, DuckDBColumnType> TYPES = Map.of(
+Long.class, DuckDBColumnType.BIGINT, JavaFunction.Unsigned.class, DuckDBColumnType.UBIGINT, Double.class, DuckDBColumnType.DOUBLE,
+Float.class, DuckDBColumnType.FLOAT, String.class, DuckDBColumnType.VARCHAR, LocalDate.class, DuckDBColumnType.DATE, LocalDateTime.class, DuckDBColumnType.TIMESTAMP);
+
+private JavaCallbacks() {}
 
     /** How many strings that are not text the functions have given, to any statement in this process. */
     static long binaryResults() {
@@ -41,8 +51,7 @@ final class JavaCallbacks {
         for (JavaFunction function : Lists.concat(Functions.callbacks(), List.of(Allocations.ANNOUNCE))) {
             try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
                 builder.withName(function.name())
-                        .withParameters(function.parameters().toArray(Class<?>[]::new))
-                        .withReturnType(function.result())
+                        .withParameters(function.parameters().stream().map(TYPES::get).toArray(DuckDBColumnType[]::new)) .withReturnType(TYPES.get(function.result()))
                         .withVectorizedFunction((input, output) -> {
                             if (function.equals(Allocations.ANNOUNCE)) {
                                 requireRoom(input, room);
@@ -70,46 +79,11 @@ final class JavaCallbacks {
     }
 
     private static void apply(JavaFunction function, DuckDBDataChunkReader input, DuckDBWritableVector output) {
-        int count = function.parameters().size();
-        List<DuckDBReadableVector> vectors =
-                IntStream.range(0, count).mapToObj(input::vector).toList();
-        Object[] arguments = new Object[count];
-        for (long row = 0, rows = input.rowCount(); row < rows; row++) {
-            boolean complete = true;
-            for (int i = 0; i < count && complete; i++) {
-                complete = !vectors.get(i).isNull(row);
-                if (complete) {
-                    arguments[i] =
-                            read(vectors.get(i), row, function.parameters().get(i));
-                }
-            }
-            write(output, row, complete ? function.call(arguments) : null);
-        }
-    }
-
-    private static Object read(DuckDBReadableVector vector, long row, Class<?> type) {
-        if (type == Long.class) {
-            return vector.getLong(row);
-        }
-        if (type == Double.class) {
-            return vector.getDouble(row);
-        }
-        return type == Float.class ? (Object) vector.getFloat(row) : EngineStrings.decode(vector.getString(row));
-    }
-
-    private static void write(DuckDBWritableVector output, long row, @Nullable Object value) {
-        if (value == null) {
-            output.setNull(row);
-        } else if (value instanceof Long number) {
-            output.setLong(row, number);
-        } else if (value instanceof Double number) {
-            output.setDouble(row, number);
-        } else {
-            String stored = EngineStrings.encode((String) value);
-            if (stored.endsWith(EngineStrings.MARK)) {
-                BINARY_RESULTS.increment();
-            }
-            output.setString(row, stored);
-        }
-    }
+        try {
+BINARY_RESULTS.add(KernelCall.run(function, input, output));
+} catch (QueryException failure) {
+// Only an error's text survives the way through DuckDB.
+throw EngineFailures.wrap(failure);
+}
+}
 }

@@ -19,18 +19,11 @@ public final class CastCallbacks {
     private static final Cache<String, Type> TYPES =
             Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
-    private static final List<Class<?>> TWO_LONGS = List.of(Long.class, Long.class);
+    
     private static final List<Class<?>> TWO_STRINGS = List.of(String.class, String.class);
 
     private static final List<JavaFunction> OWN = List.of(
-            JavaFunction.of("to_local", Long.class, TWO_LONGS, a -> Zones.toLocal((Long) a[0], (Long) a[1])),
-            JavaFunction.of("from_local", Long.class, TWO_LONGS, a -> Zones.fromLocal((Long) a[0], (Long) a[1])),
-            JavaFunction.of("first_at", Long.class, TWO_LONGS, a -> Zones.firstAt((Long) a[0], (Long) a[1])),
-            JavaFunction.of(
-                    "start_of_hours",
-                    Long.class,
-                    List.of(Long.class, Long.class, Long.class),
-                    a -> Zones.startOfHours((Long) a[0], (Long) a[1], (Long) a[2])),
+            
             JavaFunction.of(
                     "float32_text", String.class, List.of(Float.class), a -> ValuePrinter.floating((Float) a[0])),
             JavaFunction.of(
@@ -41,8 +34,7 @@ public final class CastCallbacks {
             JavaFunction.of("parse_or_null", String.class, TWO_STRINGS, a -> parseOrNull(a, ValueParser::parse)));
 
     public static final List<JavaFunction> ALL = Stream.of(
-                    OWN,
-                    FieldConversions.READERS,
+                    OWN, Zones.CALLBACKS, FieldConversions.READERS,
                     Bytes.CALLBACKS,
                     AddressConversions.CALLBACKS,
                     JsonConversions.CALLBACKS)

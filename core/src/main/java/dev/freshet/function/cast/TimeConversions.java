@@ -1,5 +1,6 @@
 package dev.freshet.function.cast;
 
+import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
@@ -20,31 +21,35 @@ public final class TimeConversions {
             return term.value();
         }
         Type.Moment type = (Type.Moment) term.type().base();
-        Primitive utc = type.precision() > 6 ? Primitive.call("make_timestamp", ticks(term, 6)) : term.value();
-        return type.isUtc()
-                ? utc
-                : Primitive.of(
-                        "make_timestamp(freshet_to_local(epoch_us(%s), %s))", utc, Zones.key(type.effectiveZone()));
-    }
+return type.isUtc() ? inMicroseconds(term) : Primitive.call(Zones.TO_LOCAL.name(), inMicroseconds(term), Zones.key(type.effectiveZone()));
+}
+
+/** An instant as a TIMESTAMP. */
+public static Primitive inMicroseconds(Term instant) {
+return ((Type.Moment) instant.type().base()).precision() > 6 ? Primitive.call("make_timestamp", ticks(instant, 6)) : instant.value();
+}
+
+/** The day of a date, or of an instant in its type's zone, as a DATE. */
+public static Primitive day(Term term) {
+return term.type().base() instanceof Type.Moment type && !type.isUtc()
+? Primitive.call(Zones.LOCAL_DAY.name(), inMicroseconds(term), Zones.key(type.effectiveZone()))
+: Primitive.of("%s::DATE", local(term));
+}
 
     /** The instant at which the type's zone shows a wall clock, which is a TIMESTAMP or a DATE. */
     public static Term fromLocal(Primitive wallClock, Type.Moment type) {
-        return inZone("freshet_from_local", wallClock, type);
+        return inZone(Zones.FROM_LOCAL, wallClock, type);
     }
 
     /** The first instant of a day. Where clocks skip midnight, it is later. */
     public static Term startOfDay(Primitive date, Type.Moment type) {
-        return inZone("freshet_first_at", date, type);
+        return inZone(Zones.FIRST_AT, date, type);
     }
 
-    private static Term inZone(String callback, Primitive wallClock, Type.Moment type) {
+    private static Term inZone(JavaFunction callback, Primitive wallClock, Type.Moment type) {
         return type.isUtc()
                 ? Term.cast(type, wallClock)
-                : Term.cast(
-                        type,
-                        "make_timestamp(" + callback + "(epoch_us(%s::TIMESTAMP), %s))",
-                        wallClock,
-                        Zones.key(type.effectiveZone()));
+                : Term.cast(type, Primitive.call(callback.name(), Primitive.of("%s::TIMESTAMP", wallClock), Zones.key(type.effectiveZone())));
     }
 
     /** The instant as a BIGINT, in units of 10^-precision seconds since 1970, rounded down. */
@@ -113,7 +118,7 @@ public final class TimeConversions {
             throw Casts.impossible(from, target);
         }
         if (!(target instanceof Type.Moment moment)) {
-            return Term.cast(target, "%s", local(term)).keepingNull();
+            return Term.of(target, day(term)).keepingNull();
         }
         if (!(from instanceof Type.Moment source)) {
             return startOfDay(term.value(), moment).keepingNull();

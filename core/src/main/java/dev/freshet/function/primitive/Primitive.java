@@ -40,8 +40,12 @@ public sealed interface Primitive {
     /** A call of a scalar function of DuckDB, or of a {@link JavaFunction}. */
     record Call(String function, List<Primitive> operands) implements Primitive {
         public boolean isCallback() {
-            return function.startsWith(JavaFunction.PREFIX);
-        }
+            return function.startsWith(JavaFunction.PREFIX); }
+
+/** Whether it may give bytes that are not text, though its arguments are text. */
+public boolean mayMakeBytes() {
+return isCallback() && !function.startsWith(JavaFunction.TEXT_PREFIX);
+}
     }
 
     /** Converts to a {@linkplain SqlTypes#storage storage type}. A value that does not fit fails, or gives NULL if the cast tries. */

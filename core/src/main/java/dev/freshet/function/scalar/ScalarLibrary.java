@@ -1,4 +1,5 @@
 package dev.freshet.function.scalar;
+import dev.freshet.function.json.JsonFunctions;
 
 import dev.freshet.function.Functions;
 import dev.freshet.function.hash.Checksums;

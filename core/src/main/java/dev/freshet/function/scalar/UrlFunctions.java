@@ -1,5 +1,8 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.function.primitive.Kernel;
+import java.util.List;
+import dev.freshet.block.PackedStrings;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.freshet.function.Functions;
@@ -18,36 +21,27 @@ import java.util.Map;
 /** The parts of a URL. Like ClickHouse's, these scan for delimiters and validate nothing: a missing part is empty. */
 final class UrlFunctions {
     private static final String SCHEME = "[A-Za-z0-9+.-]";
-    private static final String HOST_CHARACTER = "[^:/?#@ \\t<>%{}|\\\\^~\\[\\];=&]";
-    /** Group 1 is a host with a dot in it, and group 2 its port. */
-    private static final String HOST =
-            "^(?:%s{0,15}:?//)?(?:[^/?#@:]*@)?(%s*\\.%s*[^.:/?#@ \\t<>%%{}|\\\\^~\\[\\];=&])(?::(\\d*)|[/?#]|$)"
-                    .formatted(SCHEME, HOST_CHARACTER, HOST_CHARACTER);
+    
 
     private UrlFunctions() {}
 
     static void declare(Functions.Registry table) {
-        part(table, "protocol", "^([A-Za-z]" + SCHEME + "*):...");
-        part(table, "domain", HOST);
-        text(table, "domainWithoutWWW", "regexp_replace(%s, '^www\\.', '')", group(HOST, 1));
-        text(table, "topLevelDomain", "regexp_extract(%s,  '\\.([^.0-9][^.]*)$', 1)", group(HOST, 1));
-        table.scalar("port", 1, 2).readsBytes().is(call -> {
-            call.string(0);
-            return Term.of(
-                    Types.UINT16,
-                    "coalesce(TRY_CAST(%s AS USMALLINT), %s)",
-                    group(HOST, 2),
-                    call.size() > 1 ? Casts.to(call.integer(1), Types.UINT16) : Term.defaultOf(Types.UINT16));
-        });
-        String pathFull = "regexp_extract(regexp_replace($1, '^[^/]*//[^/]*', ''), '(?s)/.*')";
-        text(table, "pathFull", pathFull);
-        text(table, "path", "regexp_extract(" + pathFull + ", '^[^?#]*')");
-        part(table, "queryString", "^[^?#]*\\?([^#]*)");
-        part(table, "fragment", "#(.*)");
-        part(table, "queryStringAndFragment", "^[^?#]*\\??(.*)");
-        text(table, "cutQueryString", "regexp_replace($1, '^([^?#]*)\\?[^#]*', '\\1')");
-        text(table, "cutFragment", "regexp_replace($1, '(?s)#.*', '')");
-        text(table, "cutQueryStringAndFragment", "regexp_replace($1, '(?s)[?#].*', '')");
+        keep(table, "protocol", UrlParts::protocol);
+keep(table, "domain", UrlParts::host);
+keep(table, "domainWithoutWWW", UrlParts::hostWithoutWww);
+keep(table, "topLevelDomain", UrlParts::topLevelDomain);
+JavaFunction port = table.register(keeping("port", UrlParts::port));
+table.scalar("port", 1, 2).revision(1).is(call -> Term.of(Types.UINT16,
+"coalesce(let(digits, %s, CASE WHEN regexp_full_match(digits, '\\d+') THEN TRY_CAST(digits AS USMALLINT) END), %s)",
+port.on(Types.STRING, call.string(0)), call.size() > 1 ? Casts.to(call.integer(1), Types.UINT16) : Term.defaultOf(Types.UINT16)));
+keep(table, "pathFull", UrlParts::pathFull);
+keep(table, "path", UrlParts::path);
+keep(table, "queryString", without('?', UrlParts::query));
+keep(table, "fragment", without('#', UrlParts::fragment));
+keep(table, "queryStringAndFragment", without('?', UrlParts::queryAndFragment));
+cut(table, "cutQueryString", UrlParts::query);
+cut(table, "cutFragment", UrlParts::fragment);
+cut(table, "cutQueryStringAndFragment", UrlParts::queryAndFragment);
         text(table, "cutWWW", "regexp_replace($1, '^((?:[^/]*//)?(?:[^/@]*@)?)www\\.', '\\1')");
 
         String parameters = "regexp_extract_all(regexp_extract($1, '(?s)[?#](.*)', 1), '[^?&#=]+=[^&#]*')";
@@ -58,15 +52,9 @@ final class UrlFunctions {
                         strings(call),
                         "list_transform(%s, lambda x: split_part(x, '=', 1))",
                         Primitive.of(parameters)));
-        table.scalar("extractURLParameter", 2)
-                .readsBytes()
-                .is(call -> Term.of(
-                        Types.STRING,
-                        "regexp_extract(%s, '(?s)[?#](?:.*?[?&#])??' || regexp_escape(%s) || '=([^&#]*)', 1)",
-                        call.string(0),
-                        call.string(1)));
-
-        part(table, "netloc", "^(?:(?:[A-Za-z]" + SCHEME + "*:)?//)?((?:[^?#@]*@)?[^/?# \\t<>%{}|\\\\^~\\[\\];=&]*)");
+        JavaFunction parameter = table.register(JavaFunction.ofKernel("url_parameter", String.class, List.of(String.class, String.class), UrlFunctions::parameter).keepingText());
+table.scalar("extractURLParameter", 2).is(call -> parameter.on(Types.STRING, call.string(0), call.string(1)));
+text(table, "netloc", "regexp_extract($1, %s, 1)", "(?s)^(?:(?:[A-Za-z]" + SCHEME + "*:)?//)?((?:[^?#@]*@)?[^/?# \\t<>%{}|\\\\^~\\[\\];=&]*)");
         table.scalar("URLHierarchy", 1).readsBytes().is(call -> hierarchy(call, true));
         table.scalar("URLPathHierarchy", 1).readsBytes().is(call -> hierarchy(call, false));
         table.scalar("cutURLParameter", 2).readsBytes().is(call -> {
@@ -95,7 +83,51 @@ final class UrlFunctions {
                                 .keepingNull()));
     }
 
-    /** The URL up to each separator that ends a part of it, or the same without the scheme and the host. */
+    /** The parts lie between characters of ASCII, so those of text are text. */
+private static JavaFunction keeping(String name, JavaFunction.OfBytes part) {
+return JavaFunction.ofKernel("url_" + name, String.class, List.of(String.class), chunk -> {
+PackedStrings urls = chunk.strings(0);
+for (int row = 0; row < chunk.size(); row++) {
+long range = part.apply(urls.bytes(), urls.start(row), urls.end(row));
+chunk.give(row, urls.bytes(), UrlParts.start(range), UrlParts.end(range));
+}
+}).keepingText();
+}
+
+private static void keep(Functions.Registry table, String name, JavaFunction.OfBytes part) {
+JavaFunction function = table.register(keeping(name, part));
+table.scalar(name, 1).revision(1).is(call -> function.on(Types.STRING, call.string(0)));
+}
+
+private static JavaFunction.OfBytes without(char sign, JavaFunction.OfBytes part) {
+return (url, start, end) -> {
+long range = part.apply(url, start, end);
+int first = UrlParts.start(range);
+return first < UrlParts.end(range) && url[first] == sign ? UrlParts.range(first + 1, UrlParts.end(range)) : range;
+};
+}
+
+private static void cut(Functions.Registry table, String name, JavaFunction.OfBytes part) {
+JavaFunction function = table.register(JavaFunction.ofKernel("url_" + name, String.class, List.of(String.class), chunk -> {
+PackedStrings urls = chunk.strings(0);
+for (int row = 0; row < chunk.size(); row++) {
+long range = part.apply(urls.bytes(), urls.start(row), urls.end(row));
+chunk.give(row, urls.bytes(), urls.start(row), UrlParts.start(range));
+chunk.give(row, urls.bytes(), UrlParts.end(range), urls.end(row));
+}
+}).keepingText()); table.scalar(name, 1).revision(1).is(call -> function.on(Types.STRING, call.string(0)));
+}
+
+private static void parameter(Kernel.Chunk chunk) {
+PackedStrings urls = chunk.strings(0);
+PackedStrings names = chunk.strings(1);
+for (int row = 0; row < chunk.size(); row++) {
+long range = UrlParts.parameter(urls.bytes(), urls.start(row), urls.end(row), names.bytes(), names.start(row), names.end(row));
+chunk.give(row, urls.bytes(), UrlParts.start(range), UrlParts.end(range));
+}
+}
+
+/** The URL up to each separator that ends a part of it, or the same without the scheme and the host. */
     private static Term hierarchy(Invocation call, boolean withHost) {
         String start = "^[a-z]+://[^/?#]*";
         Primitive steps = Primitive.of("regexp_extract_all(substr($1, length(host) + 1), '[/?#]*[^/?#]+[/?#]?')");
@@ -116,13 +148,7 @@ final class UrlFunctions {
         return new Type.Array(Types.STRING);
     }
 
-    private static Primitive group(String pattern, int group) {
-        return Primitive.of("regexp_extract($1, %s, %s)", "(?s)" + pattern, group);
-    }
-
-    private static void part(Functions.Registry table, String name, String pattern) {
-        text(table, name, "%s", group(pattern, 1));
-    }
+    
 
     private static void text(Functions.Registry table, String name, String pattern, Object... parts) {
         table.scalar(name, 1).readsBytes().is(call -> {

@@ -110,7 +110,7 @@ public final class BucketFunctions {
     private static Term start(Invocation call, int zoneIndex, TimeUnitName unit, long count) {
         Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, zoneIndex));
         Primitive local = CalendarFunctions.local(call, zoneIndex);
-        Term day = Term.of(Types.DATE, "CAST(%s AS DATE)", local);
+        Term day = Term.of(Types.DATE, TimeConversions.day(CalendarFunctions.inZone(call, zoneIndex)));
         Term start = switch (unit) {
             case NANOSECOND, MICROSECOND, MILLISECOND -> {
                 int precision = unit.precision();
@@ -133,12 +133,7 @@ public final class BucketFunctions {
             case HOUR -> {
                 Term time = call.get(0, Types::isMoment, "a DateTime");
                 if (!type.isUtc()) {
-                    yield Term.of(
-                            type,
-                            "make_timestamp(freshet_start_of_hours(%s, %s, %s))",
-                            TimeConversions.ticks(time, 6),
-                            count,
-                            Zones.key(type.effectiveZone()));
+                    yield Zones.START_OF_HOURS.on(type, TimeConversions.inMicroseconds(time), Zones.key(type.effectiveZone()), count);
                 }
                 yield count == 1
                         ? TimeConversions.fromTicks(

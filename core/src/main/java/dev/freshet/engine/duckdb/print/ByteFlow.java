@@ -121,7 +121,7 @@ public final class ByteFlow {
         if (node instanceof Primitive.Untyped constant) {
             return bytesIf(constant.value() instanceof String text && text.endsWith(EngineStrings.MARK));
         }
-        Content content = node instanceof Primitive.Call call && call.isCallback() ? Content.COMPUTED : Content.TEXT;
+        Content content = node instanceof Primitive.Call call && call.mayMakeBytes() ? Content.COMPUTED : Content.TEXT;
         for (Primitive operand : node.operands()) {
             content = content.or(of(operand));
         }

@@ -94,9 +94,7 @@ final class ExpressionPrinter {
         if (names.isEmpty()) {
             return body;
         }
-        StringBuilder sql = new StringBuilder();
-        names.forEach((name, value) -> sql.append("list_transform([%s], lambda %s: ".formatted(value, name)));
-        return sql + body + ")[1]".repeat(names.size());
+        return "invoke(lambda %s: %s, %s)".formatted(String.join(", ", names.keySet()), body, names.values().stream().map(Printed::sql).collect(joining(", ")));
     }
 
     /** The largest parts of a lambda's body that are the same for each element. */

@@ -44,15 +44,7 @@ final class Calls {
         });
         DateCalls.declare(calls);
         TextCalls.declare(calls);
-        for (JavaFunction function : Functions.callbacks()) {
-            if (function.result() == Long.class
-                    && function.parameters().stream().allMatch(Long.class::equals)) {
-                calls.put(
-                        function.name(),
-                        operands -> callback(
-                                function, operands.stream().map(Calls::bigint).toList()));
-            }
-        }
+        Callbacks.declare(calls);
         return Map.copyOf(calls);
     }
 
@@ -169,33 +161,4 @@ final class Calls {
         });
     }
 
-    /** Calls the very function that DuckDB would call back. */
-    private static Scalar callback(JavaFunction function, List<Scalar> operands) {
-        return new Scalar(Types.INT64, rows -> {
-            List<LongVector> columns = Scalar.project(operands, rows).columns();
-            long[] results = new long[rows.size()];
-            boolean[] nulls = new boolean[results.length];
-            boolean anyNull = false;
-            Object[] arguments = new Object[columns.size()];
-            for (int row = 0; row < results.length; row++) {
-                for (int i = 0; i < arguments.length; i++) {
-                    nulls[row] |= columns.get(i).isNull(row);
-                    arguments[i] = columns.get(i).get(row);
-                }
-                Object result = nulls[row] ? null : call(function, arguments);
-                nulls[row] = result == null;
-                anyNull |= nulls[row];
-                results[row] = result == null ? 0 : (Long) result;
-            }
-            return LongVector.of(results, results.length, anyNull ? nulls : null);
-        });
     }
-
-    private static @Nullable Object call(JavaFunction function, Object[] arguments) {
-        try {
-            return function.body().apply(arguments);
-        } catch (QueryException | DateTimeException failure) {
-            throw Declined.outOfRange();
-        }
-    }
-}
