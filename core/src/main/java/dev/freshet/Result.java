@@ -67,7 +67,7 @@ public final class Result {
     @Override
     public String toString() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ResultSink writer = Formats.writer("TabSeparated", out, QuerySettings.DEFAULTS);
+        ResultSink writer = Formats.output("TabSeparated").showingStates().writer().apply(out, QuerySettings.DEFAULTS);
         writer.start(columns);
         writer.write(rows);
         writer.finish();

@@ -1,5 +1,6 @@
 package dev.freshet.rewrite;
 
+import dev.freshet.function.time.BucketFunctions;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -132,15 +133,22 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
                 || FINEST_FIRST.indexOf(unit) < FINEST_FIRST.indexOf(key.unit)) {
             return Optional.empty();
         }
-        Expression result = Expressions.call(
-                call.name(),
-                call.children().stream()
-                        .map(child -> child.equals(source) ? value : child)
-                        .toList());
+        if (key.movesTo1970() && !movesTo1970()) {
+return Optional.empty();
+}
+Expression bucket = movesTo1970() && Types.isDate(value.type())
+? Expressions.apply("dayFrom1970", value, day -> BucketFunctions.dayFrom1970(day.value()).as(value.type()))
+: value;
+Expression result = Expressions.call(call.name(), call.children().stream().map(child -> child.equals(source) ? bucket : child).toList());
         return Optional.of(result).filter(each -> each.type().equals(call.type()));
     }
 
-    /** A range on the source as one on this key, if it ends just where a bucket does. */
+    /** Whether it puts the last hours of 1969 into a bucket of 1970. */
+private boolean movesTo1970() {
+return BucketFunctions.startsIn1969(source.type(), zone) && Types.isDate(call.type()) && !call.name().matches("toDate|toLastDayOfMonth");
+}
+
+/** A range on the source as one on this key, if it ends just where a bucket does. */
     Optional<Expression> range(Comparison comparison, Column value) {
         String operator = comparison.operator();
         Object bound = comparison.constants().get(0);
@@ -158,7 +166,7 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
         } else {
             return Optional.empty();
         }
-        if (!isEdge(edge)) {
+        if (!isEdge(edge) || (movesTo1970() && !edge.toLocalDate().isAfter(LocalDate.EPOCH))) {
             return Optional.empty();
         }
         Expression start = new Expression.Literal(

@@ -1,5 +1,6 @@
 package dev.freshet.analyze.merge;
 
+import dev.freshet.collect.Lists;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.names.Identifiers;
@@ -134,7 +135,7 @@ public final class ColumnMerges {
         return countsRepeats ? overflow.inFirstRow(merged) : merged;
     }
 
-    /** A Nested whose name ends in Map is summed for each value of its first column, and keys that reach zero go. */
+    /** A Nested whose name ends in Map is summed for each value of its key columns, and keys that reach zero go. */
     private Map<Column, Expression> summedMaps() {
         Map<Column, Expression> merged = new HashMap<>();
         if (table.tableEngine().family() != TableEngine.Family.SUMMING) {
@@ -142,28 +143,43 @@ public final class ColumnMerges {
         }
         List<String> listed = table.tableEngine().arguments();
         Map<String, List<Column>> nested = new LinkedHashMap<>();
+Set<Column> namedAsKeys = new HashSet<>();
         columns.forEach((name, column) -> {
             String prefix = name.substring(0, Math.max(0, name.indexOf('.')));
             if (prefix.endsWith("Map")
                     && column.type() instanceof Type.Array
                     && (listed.isEmpty() || listed.contains(prefix))) {
                 nested.computeIfAbsent(prefix, key -> new ArrayList<>()).add(column);
+if (name.matches(".*(ID|Key|Type)")) {
+namedAsKeys.add(column);
+}
             }
         });
         for (List<Column> arrays : nested.values()) {
-            if (arrays.size() > 1
-                    && arrays.stream()
-                            .skip(1)
-                            .allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
-                Expression sums = aggregate("sumMap", arrays);
-                IntStream.range(0, arrays.size()).forEach(i -> merged.put(arrays.get(i), Expressions.field(sums, i)));
-                mapKeys.add(arrays.get(0));
-            }
-        }
-        return merged;
-    }
+            List<Column> keyArrays = arrays.stream()
+.filter(array -> array.equals(arrays.get(0)) || namedAsKeys.contains(array))
+.toList();
+List<Column> valueArrays = arrays.stream().filter(array -> !keyArrays.contains(array)).toList();
+if (!valueArrays.isEmpty() && valueArrays.stream().allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
+sumByKeys(keyArrays, valueArrays, merged);
+}
+}
+return merged;
+}
 
-    private Expression aggregate(String function, List<Column> arguments) {
+private void sumByKeys(List<Column> keyArrays, List<Column> valueArrays, Map<Column, Expression> merged) {
+boolean isComposite = keyArrays.size() > 1;
+Expression key = isComposite ? Expressions.call("arrayZip", keyArrays) : keyArrays.get(0);
+Expression sums = aggregate("sumMap", Lists.concat(List.of(key), valueArrays));
+Expression kept = Expressions.field(sums, 0);
+for (int i = 0; i < keyArrays.size(); i++) {
+merged.put(keyArrays.get(i), isComposite ? Expressions.call("tupleElement", kept, Expressions.literal(i + 1)) : kept);
+}
+IntStream.range(0, valueArrays.size()).forEach(i -> merged.put(valueArrays.get(i), Expressions.field(sums, i + 1)));
+mapKeys.addAll(keyArrays);
+}
+
+    private Expression aggregate(String function, List<? extends Expression> arguments) {
         Aggregation aggregation = Aggregates.bind(
                 function,
                 Invocation.internal(function, Expressions.terms(arguments)),

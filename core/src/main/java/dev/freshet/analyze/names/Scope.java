@@ -153,9 +153,10 @@ public final class Scope {
     /**
      * The entry's name in a result: with its table, if the bare name means another column or is taken by an alias.
      *
-     * @param forClient follows ClickHouse, which goes by the tables that have the name, and spares the leftmost only in a join of two
-     */
-    public String resultName(Entry entry, boolean isTaken, boolean forClient) {
+     * @param forClient follows ClickHouse, which goes by the tables that have the name
+* @param prefersLeft spares the leftmost table, though only in a join of two
+*/
+public String resultName(Entry entry, boolean isTaken, boolean forClient, boolean prefersLeft) {
         List<Entry> namesakes = byName.getOrDefault(entry.name(), List.of());
         Entry first = namesakes.isEmpty() ? entry : namesakes.get(0);
         boolean shadowed = isTaken || !first.value().equals(entry.value());
@@ -166,8 +167,7 @@ public final class Scope {
                     .orElseThrow()
                     .qualifiers()
                     .equals(entry.qualifiers());
-            shadowed =
-                    !isLeftmost || (tables(entries) > 2 && !first.qualifiers().isEmpty());
+            shadowed = !isLeftmost || !prefersLeft || (tables(entries) > 2 && !first.qualifiers().isEmpty());
         }
         return shadowed && !entry.qualifiers().isEmpty()
                 ? entry.qualifiers().get(0).get(0) + "." + entry.name()

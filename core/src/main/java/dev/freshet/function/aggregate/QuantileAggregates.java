@@ -109,7 +109,14 @@ final class QuantileAggregates {
                 .get(0, type -> Types.isNumber(type) || Types.isTemporal(type), "a number, a Date or a DateTime");
     }
 
-    static List<Double> levels(Invocation parameters) {
+    /** ClickHouse takes a time for a number of milliseconds here, and gives no time back. A stored state stays readable. */
+static void requireDuration(AggregateFunction.Call call) {
+if (call.arguments().name().contains("Timing") && !call.needsState()) {
+call.arguments().number(0);
+}
+}
+
+static List<Double> levels(Invocation parameters) {
         return parameters.size() == 0
                 ? List.of(0.5)
                 : parameters.each(i -> {
@@ -127,7 +134,8 @@ final class QuantileAggregates {
             AggregateFunction.Call call, Family family, List<Double> levels, Function<List<Term>, Term> result) {
         Term value = value(call);
         Type own = value.type();
-        Type type = Types.isTemporal(own)
+requireDuration(call);
+Type type = Types.isTemporal(own)
                 ? own
                 : family.givesFloat32()
                         ? Types.FLOAT32

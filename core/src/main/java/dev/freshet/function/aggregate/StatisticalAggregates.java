@@ -23,19 +23,10 @@ final class StatisticalAggregates {
     static void declare(Functions.Registry table) {
         declare(table, "Pop", 0, Reduction.VAR_POP, Reduction.STDDEV_POP);
         declare(table, "Samp", 1, Reduction.VAR_SAMP, Reduction.STDDEV_SAMP);
-        for (String name : List.of("corr", "corrStable")) {
-            table.aggregate(name, 2, 2)
-                    .anyCase()
-                    .isNanWhenEmpty()
-                    .is(call -> moments(
-                            call,
-                            Primitive.of("%s / sqrt(%s * %s)", centred(3, 1, 2), centred(4, 1, 1), centred(5, 2, 2)),
-                            "%1",
-                            "%2",
-                            "%1 * %2",
-                            "%1 * %1",
-                            "%2 * %2"));
-        }
+        Primitive correlation = Primitive.of("%s / sqrt(%s * %s)", centred(3, 1, 2), centred(4, 1, 1), centred(5, 2, 2));
+String[] products = {"%1", "%2", "%1 * %2", "%1 * %1", "%2 * %2"};
+table.aggregate("corr", 2, 2).anyCase().isNanWhenEmpty().is(call -> moments(call, correlation, products));
+stable(table, "corr", 2).anyCase().is(call -> moments(call, orInfinity(1, correlation), products));
         table.aggregate("simpleLinearRegression", 2, 2).isNeverNull().is(call -> {
             Aggregation sums = moments(call, Primitive.of("0"), "%1", "%2", "%1 * %1", "%1 * %2");
             Primitive slope = Primitive.of(
@@ -67,16 +58,14 @@ final class StatisticalAggregates {
     private static void declare(
             Functions.Registry table, String kind, int lost, Reduction stableVariance, Reduction stableDeviation) {
         Primitive variance = fromEnough(lost, Primitive.of("greatest(%s / ($1 - %s), 0)", centred(2, 1, 1), lost));
-        declareSpread(table, "var", kind, variance, stableVariance);
-        declareSpread(table, "stddev", kind, Primitive.call("sqrt", variance), stableDeviation);
+        declareSpread(table, "var", kind, lost, variance, stableVariance);
+declareSpread(table, "stddev", kind, lost, Primitive.call("sqrt", variance), stableDeviation);
         Primitive covariance = fromEnough(lost, Primitive.of("%s / ($1 - %s)", centred(3, 1, 2), lost));
         table.aggregate("covar" + kind, 2, 2)
                 .anyCase("covar_" + kind)
                 .isNanWhenEmpty()
                 .is(call -> moments(call, covariance, "%1", "%2", "%1 * %2"));
-        table.aggregate("covar" + kind + "Stable", 2, 2)
-                .isNanWhenEmpty()
-                .is(call -> moments(call, covariance, "%1", "%2", "%1 * %2"));
+        stable(table, "covar" + kind, 2).is(call -> moments(call, orInfinity(lost, covariance), "%1", "%2", "%1 * %2"));
         declareShape(
                 table,
                 "skew" + kind,
@@ -99,21 +88,30 @@ final class StatisticalAggregates {
     }
 
     private static void declareSpread(
-            Functions.Registry table, String name, String kind, Primitive finish, Reduction stable) {
-        Function<AggregateFunction.Call, Aggregation> fromSums = call -> moments(call, finish, "%1", "%1 * %1");
+            Functions.Registry table, String name, String kind, int lost, Primitive finish, Reduction stable) {
         table.aggregate(name + kind)
                 .anyCase(name + "_" + kind, name.equals("var") ? name + kind : kind.equals("Pop") ? "std" : "stddev")
                 .isNanWhenEmpty()
-                .is(fromSums);
-        table.aggregate(name + kind + "Stable")
-                .isNanWhenEmpty()
-                .is(call -> call.needsState()
-                        ? fromSums.apply(call)
-                        : Aggregation.of(
-                                Accumulator.folding(
-                                        stable, Casts.to(call.arguments().number(0), Types.FLOAT64)),
-                                result -> result));
-    }
+                .is(call -> moments(call, finish, "%1", "%1 * %1"));
+stable(table, name + kind, 1).is(call -> {
+if (call.needsState()) {
+return moments(call, orInfinity(lost, finish), "%1", "%1 * %1");
+}
+Term value = Casts.to(call.arguments().number(0), Types.FLOAT64);
+return new Aggregation(
+List.of(Accumulator.count(List.of(value)), Accumulator.folding(stable, value)),
+Term.of(Types.FLOAT64, orInfinity(lost, Primitive.of("$2"))));
+});
+}
+
+/** In ClickHouse the -Stable forms give inf for too few values, where the others give nan. */
+private static AggregateFunction stable(Functions.Registry table, String name, int arguments) {
+return table.aggregate(name + "Stable", arguments, arguments).revision(1).isWhenEmpty(type -> Term.cast(type, "'inf'"));
+}
+
+private static Primitive orInfinity(int lost, Primitive value) {
+return Primitive.of("CASE WHEN $1 > %s THEN %s WHEN $1 > 0 THEN 'inf'::DOUBLE END", lost, value);
+}
 
     /** One value is too few for a sample, which gives nan. Only no value at all gives NULL. */
     private static Primitive fromEnough(int lost, Primitive value) {

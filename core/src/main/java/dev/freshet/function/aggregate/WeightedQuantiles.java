@@ -127,7 +127,8 @@ final class WeightedQuantiles {
 
     private static Aggregation quantiles(
             AggregateFunction.Call call, Family family, Function<List<Term>, Term> result) {
-        List<Term> entry = family.entry().apply(call);
+        QuantileAggregates.requireDuration(call);
+List<Term> entry = family.entry().apply(call);
         Type own = entry.get(0).type();
         List<Double> levels = QuantileAggregates.levels(
                 family.settings() == 0 ? call.parameters() : call.parameters().withoutFirst());

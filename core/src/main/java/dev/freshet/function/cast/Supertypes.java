@@ -38,18 +38,23 @@ public final class Supertypes {
                 .orElseGet(() -> of(types));
     }
 
-    /** A supertype that changes no value. {@link #find}, like ClickHouse, gives Bool for Bool and UInt8, which turns a 7 into true. */
-    public static Optional<Type> lossless(List<Type> types) {
-        boolean hasUInt8 = types.stream().anyMatch(type -> type.base().equals(Types.UINT8));
-        return find(types)
-                .map(type -> hasUInt8 && type.base() == Types.BOOL ? Types.UINT8.orNullIf(type.isNullable()) : type);
-    }
+    /**
+* A supertype that changes no value. {@link #find}, like ClickHouse, gives Bool for Bool and UInt8, which turns a 7 into true,
+* and may give a Decimal that is too narrow for the whole digits of one with a smaller scale.
+*/
+public static Optional<Type> lossless(List<Type> types) {
+return find(types, true);
+}
 
     private static boolean fitsInt64(Term term) {
         return term.known() instanceof BigInteger value && Types.INT64.holds(value);
     }
 
     public static Optional<Type> find(List<Type> all) {
+return find(all, false);
+}
+
+private static Optional<Type> find(List<Type> all, boolean lossless) {
         if (all.stream().distinct().count() == 1) {
             return Optional.of(all.get(0));
         }
@@ -59,10 +64,10 @@ public final class Supertypes {
                 .filter(type -> type != Types.NOTHING)
                 .distinct()
                 .toList();
-        return ofBases(types).filter(type -> !nullable || type.canBeNull()).map(type -> type.orNullIf(nullable));
+        return ofBases(types, lossless).filter(type -> !nullable || type.canBeNull()).map(type -> type.orNullIf(nullable));
     }
 
-    private static Optional<Type> ofBases(List<Type> types) {
+    private static Optional<Type> ofBases(List<Type> types, boolean lossless) {
         if (types.size() <= 1) {
             return Optional.of(types.isEmpty() ? Types.NOTHING : types.get(0));
         }
@@ -73,7 +78,7 @@ public final class Supertypes {
             return Optional.of(Types.IPV6);
         }
         if (types.stream().allMatch(Types::isNumber)) {
-            return ofNumbers(types);
+            return ofNumbers(types, lossless);
         }
         if (types.stream().allMatch(Types::isTemporal)) {
             return Optional.of(ofTemporals(types));
@@ -91,23 +96,20 @@ public final class Supertypes {
         }
         if (types.stream().allMatch(Type.Array.class::isInstance)) {
             return find(types.stream()
-                            .map(type -> ((Type.Array) type).element())
-                            .toList())
-                    .map(Type.Array::new);
+                            .map(type -> ((Type.Array) type).element()).toList(), lossless).map(Type.Array::new);
         }
         if (types.stream().allMatch(Type.Mapping.class::isInstance)) {
             return find(types.stream()
-                            .map(type -> ((Type.Mapping) type).entries().element())
-                            .toList())
+                            .map(type -> ((Type.Mapping) type).entries().element()).toList(), lossless)
                     .map(entry -> ((Type.Tuple) entry).fields())
                     .map(pair -> new Type.Mapping(pair.get(0), pair.get(1)));
         }
         return types.stream().allMatch(Type.Tuple.class::isInstance)
-                ? ofTuples(types.stream().map(Type.Tuple.class::cast).toList())
+                ? ofTuples(types.stream().map(Type.Tuple.class::cast).toList(), lossless)
                 : Optional.empty();
     }
 
-    private static Optional<Type> ofTuples(List<Type.Tuple> tuples) {
+    private static Optional<Type> ofTuples(List<Type.Tuple> tuples, boolean lossless) {
         Type.Tuple first = tuples.get(0);
         if (tuples.stream()
                 .anyMatch(tuple -> tuple.fields().size() != first.fields().size())) {
@@ -115,7 +117,7 @@ public final class Supertypes {
         }
         List<Type> fields = IntStream.range(0, first.fields().size())
                 .mapToObj(i ->
-                        find(tuples.stream().map(tuple -> tuple.fields().get(i)).toList()))
+                        find(tuples.stream().map(tuple -> tuple.fields().get(i)).toList(), lossless))
                 .flatMap(Optional::stream)
                 .toList();
         boolean sameNames = tuples.stream().allMatch(tuple -> tuple.names().equals(first.names()));
@@ -137,7 +139,7 @@ public final class Supertypes {
         return wide ? new Type.DateTime64(finest.precision(), finest.zone()) : finest;
     }
 
-    private static Optional<Type> ofNumbers(List<Type> types) {
+    private static Optional<Type> ofNumbers(List<Type> types, boolean lossless) {
         List<Type.Int> integers =
                 types.stream().filter(Types::isInteger).map(Types::asInt).toList();
         int signed = integers.stream()
@@ -161,22 +163,29 @@ public final class Supertypes {
                     : Optional.of(bits > 16 || types.contains(Types.FLOAT64) ? Types.FLOAT64 : Types.FLOAT32);
         }
         if (!decimals.isEmpty()) {
-            int scale = decimals.stream().mapToInt(Type.Decimal::scale).max().orElseThrow();
-            int whole = Stream.concat(
-                            decimals.stream().map(decimal -> decimal.precision() - decimal.scale()),
-                            integers.stream()
-                                    .map(integer -> integer.max().toString().length()))
-                    .max(Comparator.naturalOrder())
-                    .orElseThrow();
-            int precision = Math.min(whole + scale, Type.Decimal.MAX_PRECISION);
-            return Optional.of(new Type.Decimal(new Type.Decimal(precision, scale).width(), scale));
-        }
-        if (signed == 0) {
-            return Optional.of(bits == 8 ? Types.BOOL : new Type.Int(bits, false));
-        }
+return Optional.of(ofDecimals(decimals, integers, lossless));
+}
+if (signed == 0) {
+// ClickHouse takes Bool and UInt8 for one type, and so keeps the first.
+return Optional.of(bits == 8 && !lossless ? types.get(0) : new Type.Int(bits, false));
+}
         if (unsigned < signed) {
             return Optional.of(new Type.Int(signed, true));
         }
         return unsigned >= 64 ? Optional.empty() : Optional.of(new Type.Int(unsigned * 2, true));
-    }
+}
+
+/** ClickHouse keeps the widest storage class, and goes beyond it only for an integer's digits. A value that then does not fit is an error. */
+private static Type ofDecimals(List<Type.Decimal> decimals, List<Type.Int> integers, boolean lossless) {
+int scale = decimals.stream().mapToInt(Type.Decimal::scale).max().orElseThrow();
+int precision = 1;
+for (Type.Decimal decimal : decimals) {
+precision = Math.max(precision, decimal.precision() + (lossless ? scale - decimal.scale() : 0));
+}
+for (Type.Int integer : integers) {
+boolean fillsClass = !lossless && scale == 0 && (integer.equals(Types.INT32) || integer.equals(Types.INT64));
+precision = Math.max(precision, integer.max().toString().length() + scale - (fillsClass ? 1 : 0));
+}
+return new Type.Decimal(new Type.Decimal(Math.min(precision, Type.Decimal.MAX_PRECISION), scale).width(), scale);
+}
 }

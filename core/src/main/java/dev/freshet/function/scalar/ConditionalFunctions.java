@@ -121,8 +121,8 @@ final class ConditionalFunctions {
         table.scalar("least", 1, MANY).anyCase().seesNulls().is(call -> extreme(call, "least"));
     }
 
-    private static Type logicType(Invocation call) {
-        return call.types().stream().anyMatch(type -> type.base() == Types.BOOL) ? Types.BOOL : Types.UINT8;
+    /** As in ClickHouse, a Nullable(Bool) does not make a Bool of AND and OR, which see it as it is. */
+private static Type logicType(Invocation call) { return call.types().stream().anyMatch(type -> type.plain() == Types.BOOL) ? Types.BOOL : Types.UINT8;
     }
 
     /**

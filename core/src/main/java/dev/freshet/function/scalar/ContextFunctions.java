@@ -1,5 +1,7 @@
 package dev.freshet.function.scalar;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.context.Settings;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.context.Server;
@@ -88,7 +90,7 @@ final class ContextFunctions {
                 .anyCase("database", "schema", "current_database");
         table.scalar("getSetting", 1)
                 .changes(Stability.VOLATILE)
-                .is(call -> setting(call.environment().settings().value(call.constantString(0))));
+                .is(call -> setting(call.constantString(0), call.environment().settings()));
 
         table.scalar("getSizeOfEnumType", 1).is(call -> {
             long size = ((Type.Enumeration) call.get(0, Type.Enumeration.class::isInstance, "an Enum")
@@ -108,8 +110,8 @@ final class ContextFunctions {
 
         table.scalar("ignore", 0, Invocation.MANY).seesNulls().is(call -> Term.of(Types.UINT8, "0::UTINYINT"));
         table.scalar("identity", 1).seesNulls().is(call -> call.get(0));
-        table.scalar("defaultValueOfArgumentType", 1).seesNulls().is(call -> Term.defaultOf(call.type(0)));
-        table.scalar("defaultValueOfTypeName", 1).is(call -> Term.defaultOf(Parser.type(call.constantString(0))));
+        table.scalar("defaultValueOfArgumentType", 1).seesNulls().revision(1).is(call -> ConversionFunctions.fallback(call.type(0)));
+        table.scalar("defaultValueOfTypeName", 1).revision(1).is(call -> ConversionFunctions.fallback(Parser.type(call.constantString(0))));
         table.scalar("toTypeName", 1)
                 .seesNulls()
                 .is(call -> Term.constant(Types.STRING, Types.prettyName(call.type(0))));
@@ -157,7 +159,12 @@ final class ContextFunctions {
                 Objects.requireNonNullElse(call.environment().zone(), ZoneOffset.UTC));
     }
 
-    private static Term setting(Object value) {
+    private static Term setting(String name, Settings settings) {
+Object value = settings.value(name);
+if (settings.isIgnored(name) && value.toString().matches("[01]")) {
+throw new QueryException(
+NOT_IMPLEMENTED, "Setting " + name + " has no effect here, so getSetting cannot tell whether its value is a Bool");
+}
         if (value.toString().matches("true|false")) {
             return Term.constant(Types.BOOL, Boolean.valueOf(value.toString()));
         }

@@ -1,5 +1,6 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.type.Ranges;
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 
 import dev.freshet.context.QuerySettings;
@@ -130,18 +131,22 @@ final class ConversionFunctions {
     /** The value if the type can hold it, and otherwise the argument at the index or, without one, the type's default. */
     private static Term orDefault(Invocation call, Type type, int index) {
         Term fallback = call.size() > index
-                ? call.get(index, type::equals, "the type " + type)
-                : type == Types.DATE32 ? Term.constant(type, LocalDate.of(1900, 1, 1)) : Term.defaultOf(type);
+                ? call.get(index, type::equals, "the type " + type) : fallback(type);
         return Term.of(type, "coalesce(%s, %s)", accurate(call.get(0), type.base()), fallback);
     }
 
-    private static ScalarFunction family(
+    /** What a failed conversion gives. For a Date32 that is its first day, and not the default of a column. */
+static Term fallback(Type type) {
+return type == Types.DATE32 ? Term.constant(type, Ranges.firstDate(type)) : Term.defaultOf(type);
+}
+
+private static ScalarFunction family(
             Functions.Registry table, String name, int least, int most, Function<Invocation, Type> target) {
         table.scalar(name + "OrNull", least, most)
                 .is(call -> TextConversions.parseOrNull(call.string(0), target.apply(call)));
-        table.scalar(name + "OrZero", least, most).is(call -> {
+        table.scalar(name + "OrZero", least, most).revision(name.equals("toDate32") ? 1 : 0).is(call -> {
             Type type = target.apply(call);
-            return TextConversions.parseOrNull(call.string(0), type).orDefault(type);
+            return Term.of(type, "coalesce(%s, %s)", TextConversions.parseOrNull(call.string(0), type), fallback(type));
         });
         return table.scalar(name, least, most).is(call -> {
             Type type = target.apply(call);

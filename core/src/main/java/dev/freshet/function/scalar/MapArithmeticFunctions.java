@@ -39,7 +39,7 @@ final class MapArithmeticFunctions {
     /** The entries in the form that the first argument has. */
     private static Term result(Invocation call, Term entries) {
         List<Type> pair = ((Type.Tuple) Composites.element(entries)).fields();
-        Term map = entries.as(new Type.Mapping(pair.get(0), pair.get(1)));
+        Term map = entries.as(new Type.Mapping(pair.get(0).plain(), pair.get(1)));
         return call.type(0) instanceof Type.Mapping
                 ? map
                 : map.named(all -> Term.tuple(List.of(call.call("mapKeys", all), call.call("mapValues", all))));

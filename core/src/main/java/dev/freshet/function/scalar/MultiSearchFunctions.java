@@ -1,5 +1,7 @@
 package dev.freshet.function.scalar;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
@@ -38,7 +40,12 @@ final class MultiSearchFunctions {
 
     /** The function's result for the string and each element. */
     private static Term each(Invocation call, String function) {
-        Term needles = Casts.to(call.array(1), new Type.Array(Types.STRING));
+        if (function.equals("match") && call.array(1).known() instanceof List<?> patterns
+&& patterns.stream().anyMatch(pattern -> pattern instanceof String text && text.indexOf(0) >= 0)) {
+// ClickHouse would end the pattern there.
+throw new QueryException(NOT_IMPLEMENTED, "A zero byte in a pattern of " + call.name() + " is not supported. Write \\x00");
+}
+Term needles = Casts.to(call.array(1), new Type.Array(Types.STRING));
         return Composites.map(needles, Types.STRING, "needle", needle -> call.call(function, call.string(0), needle));
     }
 

@@ -47,7 +47,7 @@ public final class DisplayFunctions {
     public static void declare(Functions.Registry table) {
         JavaFunction normalize = table.register(JavaFunction.of(
                 "normalize_query", String.class, List.of(String.class), a -> NormalizedText.of((String) a[0])));
-        table.scalar("normalizeQuery", 1).is(call -> normalize.on(Types.STRING, call.string(0)));
+        table.scalar("normalizeQuery", 1).revision(1).is(call -> normalize.on(Types.STRING, call.string(0)));
         JavaFunction bar = table.register(JavaFunction.of(
                 "bar",
                 String.class,
@@ -66,7 +66,7 @@ public final class DisplayFunctions {
                 String.class,
                 List.of(Double.class, Long.class, Long.class),
                 a -> duration((Double) a[0], ((Long) a[1]).intValue(), ((Long) a[2]).intValue())));
-        table.scalar("formatReadableTimeDelta", 1, 3).is(call -> {
+        table.scalar("formatReadableTimeDelta", 1, 3).revision(1).is(call -> {
             long greatest = unit(call, 1, 0);
             long least = unit(call, 2, greatest > SECONDS ? UNITS.size() - 1 : SECONDS);
             if (least < greatest) {
@@ -129,9 +129,10 @@ public final class DisplayFunctions {
             }
             rest = split[1];
         }
-        String last = parts.isEmpty()
-                ? "0 " + UNITS.get(Math.min(least, Math.max(greatest, SECONDS))).getKey() + "s"
-                : parts.remove(parts.size() - 1);
+        if (parts.isEmpty() && least < SECONDS) {
+return seconds < 0 ? "-" : "";
+}
+String last = parts.isEmpty() ? "0 " + UNITS.get(greatest > SECONDS ? least : SECONDS).getKey() + "s" : parts.remove(parts.size() - 1);
         return (seconds < 0 ? "-" : "") + (parts.isEmpty() ? "" : String.join(", ", parts) + " and ") + last;
     }
 }

@@ -1,5 +1,9 @@
 package dev.freshet.function.time;
 
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.time.ZoneId;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
@@ -25,21 +29,23 @@ public final class BucketFunctions {
     private BucketFunctions() {}
 
     public static void declare(Functions.Registry table) {
-        table.scalar("toMonday", 1, 2).is(call -> dayOfWeek(CalendarFunctions.local(call, 1), 0, 0));
-        CalendarFunctions.part(table, "toStartOfMonth", Types.DATE, "date_trunc('month', %s)");
-        CalendarFunctions.part(table, "toStartOfQuarter", Types.DATE, "date_trunc('quarter', %s)");
-        CalendarFunctions.part(table, "toStartOfYear", Types.DATE, "date_trunc('year', %s)");
-        CalendarFunctions.part(table, "toStartOfISOYear", Types.DATE, "date_trunc('isoyear', %s)");
+        table.scalar("toMonday", 1, 2).revision(1).is(call -> dayOfWeek(local(call, 1), 0, 0));
+for (String unit : List.of("Month", "Quarter", "Year")) {
+table.scalar("toStartOf" + unit, 1, 2).revision(1)
+.is(call -> Term.cast(Types.DATE, "date_trunc('" + unit.toLowerCase(Locale.ROOT) + "', %s)", local(call, 1)).keepingNull());
+}
+table.scalar("toStartOfISOYear", 1, 2).revision(1)
+.is(call -> notBefore1970(call, 1, Term.cast(Types.DATE, "date_trunc('isoyear', %s)", local(call, 1))));
         CalendarFunctions.part(table, "toLastDayOfMonth", Types.DATE, "last_day(%s)")
                 .anyCase("last_day");
         Map.of("toStartOfWeek", 0, "toLastDayOfWeek", 6)
-                .forEach((name, days) -> table.scalar(name, 1, 3).is(call -> {
+                .forEach((name, days) -> table.scalar(name, 1, 3).revision(1).is(call -> {
                     // Odd modes start on Monday, even ones on Sunday.
                     int shift = 1 - (CalendarFunctions.mode(call) & 1);
-                    return dayOfWeek(CalendarFunctions.local(call, 2), shift, days);
+                    return dayOfWeek(local(call, 2), shift, days);
                 }));
         table.scalar("toStartOfDay", 1, 2).is(call -> start(call, 1, TimeUnitName.DAY, 1));
-        table.scalar("toStartOfHour", 1, 2).is(call -> start(call, 1, TimeUnitName.HOUR, 1));
+        table.scalar("toStartOfHour", 1, 2).revision(1).is(call -> start(call, 1, TimeUnitName.HOUR, 1));
         Map.of(
                         "toStartOfMinute",
                         1,
@@ -54,7 +60,7 @@ public final class BucketFunctions {
                         "timeSlot",
                         30)
                 .forEach((name, minutes) ->
-                        table.scalar(name, 1, 2).is(call -> start(call, 1, TimeUnitName.MINUTE, minutes)));
+                        table.scalar(name, 1, 2).revision(1).is(call -> start(call, 1, TimeUnitName.MINUTE, minutes)));
         Map.of("toStartOfSecond", 0, "toStartOfMillisecond", 3, "toStartOfMicrosecond", 6)
                 .forEach((name, precision) -> table.scalar(name, 1, 2).is(call -> {
                     call.get(0, Type.DateTime64.class::isInstance, "a DateTime64");
@@ -65,7 +71,7 @@ public final class BucketFunctions {
                             new Type.DateTime64(Math.max(precision, own.precision()), own.zone()));
                 }));
         table.scalar("timeSlots", 2, 3).is(BucketFunctions::slots);
-        table.scalar("toStartOfInterval", 2, 4).is(call -> {
+        table.scalar("toStartOfInterval", 2, 4).revision(1).is(call -> {
             Type.Interval interval = (Type.Interval)
                     call.get(1, Type.Interval.class::isInstance, "an INTERVAL").type();
             if (call.constantLong(1) < 1) {
@@ -77,7 +83,7 @@ public final class BucketFunctions {
             call.requireCount(2, 3);
             return start(call, 2, interval.unit(), call.constantLong(1));
         });
-        table.scalar("dateTrunc", 2, 3).anyCase("date_trunc").is(call -> {
+        table.scalar("dateTrunc", 2, 3).revision(1).anyCase("date_trunc").is(call -> {
             TimeUnitName unit = DateArithmeticFunctions.unit(call);
             Invocation rest = call.withoutFirst();
             Term start = start(rest, 1, unit, 1);
@@ -91,8 +97,33 @@ public final class BucketFunctions {
         });
     }
 
-    /**
-     * A day of the week that starts {@code shift} days before Monday. The default of Date and DateTime lies in a week that
+    /** Whether the first instants of the type lie on 1969-12-31 in the zone. Their weeks, months and years then start in 1970. */
+public static boolean startsIn1969(Type type, ZoneId zone) {
+return type.base() instanceof Type.DateTime && zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds() < 0;
+}
+
+/** The day that stands for a day or a wall clock of such a type, where the start of a period is wanted. */
+public static Term dayFrom1970(Primitive local) {
+return Term.cast(Types.DATE, local)
+.let(day -> Term.of(Types.DATE, "CASE WHEN %1 = DATE '1969-12-31' THEN DATE '1970-01-01' ELSE %1 END", day));
+}
+
+private static Primitive local(Invocation call, int zoneIndex) {
+Primitive local = CalendarFunctions.local(call, zoneIndex);
+ZoneId zone = CalendarFunctions.zone(call, zoneIndex);
+return zone != null && startsIn1969(call.type(0), zone) ? dayFrom1970(local).value() : local;
+}
+
+/** Keeps the start of a period within its type, if that has no values before 1970 and the argument is none either. */
+private static Term notBefore1970(Invocation call, int zoneIndex, Term start) {
+if (call.type(0) != Types.DATE && !(call.type(0) instanceof Type.DateTime)) {
+return start.keepingNull();
+}
+Primitive value = Types.isDate(start.type()) ? Primitive.of("CAST(%s AS DATE)", local(call, zoneIndex)) : call.get(0).value();
+return Term.of(start.type(), "greatest(%1, CASE WHEN %2 >= %3 THEN %3 END)", start, value, Term.defaultOf(start.type())).keepingNull();
+}
+
+/** * A day of the week that starts {@code shift} days before Monday. The default of Date and DateTime lies in a week that
      * starts before both types do, so the days from 1970 on get no earlier one.
      */
     private static Term dayOfWeek(Primitive local, int shift, int days) {
@@ -109,8 +140,9 @@ public final class BucketFunctions {
 
     private static Term start(Invocation call, int zoneIndex, TimeUnitName unit, long count) {
         Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, zoneIndex));
-        Primitive local = CalendarFunctions.local(call, zoneIndex);
-        Term day = Term.of(Types.DATE, "CAST(%s AS DATE)", local);
+        boolean givesDate = unit.compareTo(TimeUnitName.DAY) > 0;
+Primitive local = givesDate ? local(call, zoneIndex) : CalendarFunctions.local(call, zoneIndex);
+Term day = Term.of(Types.DATE, "CAST(%s AS DATE)", local);
         Term start = switch (unit) {
             case NANOSECOND, MICROSECOND, MILLISECOND -> {
                 int precision = unit.precision();
@@ -157,10 +189,18 @@ public final class BucketFunctions {
                         multiple(
                                 Primitive.of("((year(%1) - 1900) * 12 + month(%1) - 1)", local),
                                 unit == TimeUnitName.QUARTER ? count * 3 : count));
-            case YEAR -> Term.of(Types.DATE, "make_date(%s, 1, 1)", multiple(Primitive.call("year", local), count));
-        };
-        return start.keepingNull();
-    }
+            case YEAR -> Term.of(Types.DATE, "make_date(%s, 1, 1)", multiple(Primitive.call("year", local), count)); };
+// Only a bucket that 1970 does not start with can reach back beyond it.
+int offset = type.effectiveZone().getRules().getOffset(Instant.EPOCH).getTotalSeconds();
+boolean reachesBack = switch (unit) {
+case SECOND -> offset % count != 0;
+case MINUTE -> offset % (count * 60) != 0;
+case HOUR -> offset != 0 && (count > 1 || offset % 3600 != 0);
+case WEEK -> true;
+case MONTH, QUARTER, YEAR -> count > 1;
+default -> false;
+};
+return reachesBack ? notBefore1970(call, zoneIndex, start) : start.keepingNull(); }
 
     /** The starts of the slots, half an hour long unless a size is given, that a span of seconds touches. */
     private static Term slots(Invocation call) {

@@ -141,7 +141,7 @@ final class QueryParser {
                 position);
     }
 
-    private static List<Query.With> with(Tokens in) {
+    static List<Query.With> with(Tokens in) {
         boolean recursive = in.at("RECURSIVE") && !in.peek(1).is("AS") && in.accept("RECURSIVE");
         return in.list(tokens -> withEntry(tokens, recursive));
     }

@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import dev.freshet.sql.tree.Query;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
@@ -33,7 +34,13 @@ final class StatementParser {
         if (in.accept("INSERT")) {
             return InsertParser.insert(inline, start, in);
         }
-        Statement statement = StreamParser.consuming(statement(in), in);
+        if (InsertParser.followsWith(in)) {
+in.expect("WITH");
+List<Query.With> with = QueryParser.with(in);
+in.expect("INSERT");
+return InsertParser.insertWith(with, inline, start, in);
+}
+Statement statement = StreamParser.consuming(statement(in), in);
         Command.Outfile outfile = in.accept("INTO", "OUTFILE") ? outfile(in) : null;
         Map<String, String> settings = new LinkedHashMap<>(SettingsParser.clause(in));
         if (statement instanceof Statement.CreateTable create) {

@@ -114,7 +114,7 @@ public final class ParquetRows {
         return types.entrySet().stream()
                 .map(column -> new Field(
                         column.getKey(),
-                        Supertypes.of(column.getValue())
+                        Supertypes.lossless(column.getValue()).orElseGet(() -> Supertypes.of(column.getValue()))
                                 .orNullIf(column.getValue().size() < bySchema.size())))
                 .toList();
     }

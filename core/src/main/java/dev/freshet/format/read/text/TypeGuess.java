@@ -1,5 +1,6 @@
 package dev.freshet.format.read.text;
 
+import dev.freshet.type.Ranges;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -37,8 +38,10 @@ final class TypeGuess {
         LONG,
         FLOAT,
         DATE,
-        TIME,
-        /** A time that DateTime cannot hold. */
+/** A day that Date holds and DateTime does not. */
+LATE_DATE,
+TIME,
+/** A time that DateTime cannot hold. */
         FINE_TIME,
         ARRAY,
         OBJECT,
@@ -210,13 +213,15 @@ final class TypeGuess {
         try {
             LocalDate day = LocalDate.of(year, Integer.parseInt(text, 5, 7, 10), Integer.parseInt(text, 8, 10, 10));
             boolean timed = text.length() > 10;
-            if (year < 1900
-                    || year > 2261
+            // These are the whole years of DateTime64(9).
+if (year < 1678 || year > 2261
                     || (timed && !TIME.matcher(text).region(10, text.length()).matches())) {
                 return Shape.TEXT;
             }
-            if (year < 1970
-                    || year > 2105
+            if (!timed && year > 2105 && Ranges.holds(day, Types.DATE)) {
+return Shape.LATE_DATE;
+}
+if (year < 1970 || year > 2105
                     || text.indexOf('.') > 0
                     || (day.equals(LocalDate.EPOCH) && text.indexOf('+') > 0)) {
                 return Shape.FINE_TIME;
@@ -247,7 +252,7 @@ final class TypeGuess {
 
     /** The widest type of the kind that the values may be of once their notation is settled, if they are numbers or dates. */
     Optional<Type> localType() {
-        if (isOnly(Shape.LOCAL_DATE, Shape.DATE, Shape.TIME, Shape.FINE_TIME)) {
+        if (isOnly(Shape.LOCAL_DATE, Shape.DATE, Shape.LATE_DATE, Shape.TIME, Shape.FINE_TIME)) {
             return Optional.of(Types.DATE32);
         }
         Set<Shape> others = EnumSet.copyOf(seen);
@@ -287,13 +292,13 @@ final class TypeGuess {
         if (isOnly(Shape.INTEGER, Shape.NEGATIVE, Shape.FLOAT)) {
             return Types.FLOAT64;
         }
-        if (isOnly(Shape.DATE)) {
+        if (isOnly(Shape.DATE, Shape.LATE_DATE)) {
             return Types.DATE;
         }
         if (isOnly(Shape.DATE, Shape.TIME)) {
             return Types.DATE_TIME;
         }
-        return isOnly(Shape.DATE, Shape.TIME, Shape.FINE_TIME) ? new Type.DateTime64(9, null) : Types.STRING;
+        return isOnly(Shape.DATE, Shape.LATE_DATE, Shape.TIME, Shape.FINE_TIME) ? new Type.DateTime64(9, null) : Types.STRING;
     }
 
     private boolean isOnly(Shape... shapes) {
