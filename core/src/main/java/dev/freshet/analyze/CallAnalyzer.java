@@ -1,5 +1,9 @@
 package dev.freshet.analyze;
 
+import java.util.HashSet;
+import dev.freshet.collect.Maps;
+import java.util.Set;
+import static dev.freshet.error.ErrorCode.UNSUPPORTED_METHOD;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
@@ -51,7 +55,8 @@ final class CallAnalyzer {
     private final Map<List<Object>, Column> elements = new HashMap<>();
     private final Map<Expression.Transform, Expression> lifted = new HashMap<>();
     private final LookupAnalyzer lookups;
-    private int lambdaDepth;
+    private final Set<String> lambdasInCall = new HashSet<>();
+private int lambdaDepth;
 
     CallAnalyzer(ExpressionAnalyzer expressions) {
         this.expressions = expressions;
@@ -120,7 +125,10 @@ final class CallAnalyzer {
         if (name.equals("arrayJoin")) {
             return arrayJoin(call);
         }
-        ScalarFunction function = Functions.scalar(name);
+        if (!Functions.isScalar(name) && expressions.aliasSyntax(name).orElse(null) instanceof Expr.Lambda lambda) {
+return callNamed(lambda, call);
+}
+ScalarFunction function = Functions.scalar(name);
         if (!call.parameters().isEmpty() || call.distinct()) {
             throw new QueryException(
                     FUNCTION_CANNOT_HAVE_PARAMETERS,
@@ -159,7 +167,25 @@ final class CallAnalyzer {
                 : result;
     }
 
-    /** Checks the count that comes first or after the lambda, and gives the other arguments. */
+    /** Calls a lambda by the name that WITH gave it. */
+private Expression callNamed(Expr.Lambda lambda, Expr.Call call) {
+if (!call.parameters().isEmpty() || call.distinct()) {
+throw new QueryException(FUNCTION_CANNOT_HAVE_PARAMETERS, "A lambda takes neither parameters nor DISTINCT");
+}
+List<Expression> arguments = arguments(call.arguments());
+int count = lambda.parameters().size();
+invocation(call.name(), arguments, false).requireCount(count, count);
+if (!lambdasInCall.add(call.name())) {
+throw new QueryException(UNSUPPORTED_METHOD, "The lambda " + call.name() + " calls itself");
+}
+try {
+return expressions.with(Maps.zip(lambda.parameters(), arguments), lambda.body());
+} finally {
+lambdasInCall.remove(call.name());
+}
+}
+
+/** Checks the count that comes first or after the lambda, and gives the other arguments. */
     private List<Expr> withoutCount(Expr.Call call) {
         List<Expr> rest = new ArrayList<>(call.arguments());
         int place = !rest.isEmpty() && lambdaOrSelf(rest.get(0)) instanceof Expr.Lambda ? 1 : 0;

@@ -1,5 +1,8 @@
 package dev.freshet.analyze;
 
+import dev.freshet.function.Functions;
+import dev.freshet.function.Stability;
+import dev.freshet.sql.tree.Syntax;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
@@ -54,7 +57,18 @@ final class ExpressionAnalyzer {
         return context;
     }
 
-    Scope scope() {
+    /** What a subquery inherits. It sees the columns, and the aliases that have one value for all rows. */
+QueryContext subqueryContext() {
+Map<String, Expr> constants = new HashMap<>(aliases.byName());
+constants.entrySet().removeIf(alias -> scope.has(alias.getKey()) || !Syntax.parts(alias.getValue()).allMatch(ExpressionAnalyzer::isSameForAllRows));
+return context.inside(scope, constants);
+}
+
+private static boolean isSameForAllRows(Expr part) {
+return part instanceof Expr.Literal || (part instanceof Expr.Call call && Functions.isScalar(call.name()) && Functions.scalar(call.name()).stability() != Stability.VOLATILE);
+}
+
+Scope scope() {
         return scope;
     }
 

@@ -109,8 +109,8 @@ final class JoinAnalyzer {
             Relation side, boolean pads, Plan plan, Map<Column, Expression> outputs, List<Scope.Entry> entries) {
         Set<Column> present = new HashSet<>(plan.columns());
         for (Scope.Entry entry : side.scope().entries()) {
-            Expression value = entry.value();
-            if (!present.containsAll(Expressions.columns(value))) {
+            Expression value = inCommonType(side, entry);
+if (!present.containsAll(Expressions.columns(value))) {
                 // The other side of an anti join never has a row. That of a semi join is here if anything uses it.
                 if (!pads) {
                     continue;
@@ -136,7 +136,17 @@ final class JoinAnalyzer {
         }
     }
 
-    private static Expression key(Relation side, String name) {
+    /** Each side's own copy of a USING column has the type of both, which also decides how it is padded. */
+private Expression inCommonType(Relation side, Scope.Entry entry) {
+boolean isKey = join.using().contains(entry.name()) && entry.value().equals(key(side, entry.name()));
+return isKey && entry.value().type().canBeNull() ? Expressions.cast(entry.value(), commonType(entry.name())) : entry.value();
+}
+
+private Type commonType(String name) {
+return Supertypes.of(List.of(key(left, name).type(), key(right, name).type()));
+}
+
+private static Expression key(Relation side, String name) {
         return side.scope()
                 .find(name)
                 .orElseThrow(() -> new QueryException(
@@ -148,7 +158,7 @@ final class JoinAnalyzer {
     private Expression merged(String name) {
         Expression leftKey = key(left, name);
         Expression rightKey = key(right, name);
-        Type type = Supertypes.of(List.of(leftKey.type(), rightKey.type()));
+        Type type = commonType(name);
         if (join.side() != From.Side.FULL) {
             return Expressions.cast(join.side() == From.Side.RIGHT ? rightKey : leftKey, type);
         }

@@ -1,5 +1,7 @@
 package dev.freshet.analyze;
 
+import dev.freshet.function.Aggregates;
+import dev.freshet.sql.tree.Syntax;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.names.Aliases;
@@ -56,11 +58,11 @@ final class SelectAnalyzer {
     }
 
     Plan analyze() {
-        if (select.totals()) {
+        if (select.totals() && !context.dropsTotals()) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     select.position(),
-                    "WITH TOTALS is supported only in a statement's outermost SELECT");
+                    "WITH TOTALS is supported only in a statement's outermost SELECT, and where an outer query drops the totals");
         }
         return analyze(false, false).rows();
     }
@@ -74,7 +76,7 @@ final class SelectAnalyzer {
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
                 ? FromAnalyzer.one(List.of(List.of("one"), List.of(Schema.SYSTEM, "one")))
-                : new FromAnalyzer(context, aliases, clauses).analyze(select.from());
+                : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses).analyze(select.from());
         Deferred deferred = new Deferred(select.windows(), nullOverNoRows);
         ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);
 
@@ -125,7 +127,12 @@ final class SelectAnalyzer {
         return new Analyzer.Result(project(builder, list), totals);
     }
 
-    /** Plans what comes between HAVING and ORDER BY. */
+    private boolean aggregates() {
+return select.groupBy() != null || select.items().stream().flatMap(Syntax::parts)
+.anyMatch(part -> part instanceof Expr.Call call && call.window() == null && Aggregates.isAggregate(call.name()));
+}
+
+/** Plans what comes between HAVING and ORDER BY. */
     private void planValues(PlanBuilder builder, Deferred deferred, Clause qualify, SelectList list) {
         if (!deferred.windows.isEmpty()) {
             Map<Column, WindowCall> calls = Maps.mapValues(

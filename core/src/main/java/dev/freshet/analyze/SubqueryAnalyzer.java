@@ -31,7 +31,7 @@ final class SubqueryAnalyzer {
     Plan plan(Query query) {
         return plans.computeIfAbsent(
                 SqlText.of(query),
-                text -> QueryAnalyzer.analyze(query, expressions.context().inside(expressions.scope())));
+                text -> QueryAnalyzer.analyze(query, expressions.subqueryContext()));
     }
 
     /** Several columns make a tuple. No row gives NULL, a tuple of NULLs, or else the default. */
@@ -42,7 +42,7 @@ final class SubqueryAnalyzer {
                 ? correlated.computeIfAbsent(
                         plain,
                         key -> new SelectAnalyzer(
-                                        select, expressions.context().inside(expressions.scope()), false, false)
+                                        select, expressions.subqueryContext(), false, false)
                                 .analyzeCorrelated())
                 : plain;
         Expression value = plan.columns().size() == 1 ? plan.columns().get(0) : tupleOf(plan.columns());
@@ -52,13 +52,20 @@ final class SubqueryAnalyzer {
                 List.of(),
                 Plans.project(plan, Map.of(new Column("value", type), value)),
                 type);
-        if (type instanceof Type.Tuple) {
+        if (type instanceof Type.Tuple && !(Plans.outerColumns(plan).isEmpty() && hasOneRow(plan))) {
             return Expressions.apply("orNulls", result, CompositeFunctions::orNulls);
         }
         return type.isNullable() ? result : Expressions.call("assumeNotNull", result);
     }
 
-    private static Expression tupleOf(List<Column> columns) {
+    private static boolean hasOneRow(Plan plan) {
+if (plan instanceof Plan.Project project) {
+return hasOneRow(project.input());
+}
+return plan instanceof Plan.Aggregate aggregate ? aggregate.keys().isEmpty() : plan instanceof Plan.Values values && values.rows().size() == 1;
+}
+
+private static Expression tupleOf(List<Column> columns) {
         return withNames(
                 Expressions.call("tuple", columns),
                 columns.stream().map(Column::name).toList());

@@ -107,7 +107,7 @@ public final class Functions {
         return List.copyOf(REGISTRY.callbacks);
     }
 
-    static boolean isScalar(String name) {
+    public static boolean isScalar(String name) {
         return REGISTRY.scalars.containsKey(name);
     }
 

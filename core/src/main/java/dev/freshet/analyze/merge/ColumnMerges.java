@@ -160,7 +160,7 @@ namedAsKeys.add(column);
 .filter(array -> array.equals(arrays.get(0)) || namedAsKeys.contains(array))
 .toList();
 List<Column> valueArrays = arrays.stream().filter(array -> !keyArrays.contains(array)).toList();
-if (!valueArrays.isEmpty() && valueArrays.stream().allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
+if (arrays.size() > 1 && valueArrays.stream().allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
 sumByKeys(keyArrays, valueArrays, merged);
 }
 }
@@ -170,7 +170,9 @@ return merged;
 private void sumByKeys(List<Column> keyArrays, List<Column> valueArrays, Map<Column, Expression> merged) {
 boolean isComposite = keyArrays.size() > 1;
 Expression key = isComposite ? Expressions.call("arrayZip", keyArrays) : keyArrays.get(0);
-Expression sums = aggregate("sumMap", Lists.concat(List.of(key), valueArrays));
+Expression sums = valueArrays.isEmpty()
+? Expressions.call("tuple", Expressions.call("arraySort", aggregate("groupUniqArrayArray", List.of(key))))
+: aggregate("sumMap", Lists.concat(List.of(key), valueArrays));
 Expression kept = Expressions.field(sums, 0);
 for (int i = 0; i < keyArrays.size(); i++) {
 merged.put(keyArrays.get(i), isComposite ? Expressions.call("tupleElement", kept, Expressions.literal(i + 1)) : kept);

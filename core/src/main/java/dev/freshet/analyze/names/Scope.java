@@ -113,7 +113,11 @@ public final class Scope {
         return new Scope(entries.stream().map(change).toList());
     }
 
-    public Optional<Entry> find(String name) {
+    public boolean has(String name) {
+return byName.containsKey(name);
+}
+
+public Optional<Entry> find(String name) {
         return find(List.of(), name);
     }
 

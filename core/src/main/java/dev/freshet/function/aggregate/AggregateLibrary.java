@@ -13,6 +13,7 @@ public final class AggregateLibrary implements Functions.Library {
         table.family("Aggregates", CollectionAggregates::declare);
         table.family("Aggregates", FunnelAggregates::declare);
         table.family("Aggregates", WeightedQuantiles::declare);
+        table.family("Aggregates", Downsampling::declare);
         table.family("Aggregates", FrequencyAggregates::declare);
         table.family("Aggregates", OrderedAggregates::declare);
         table.family("Aggregates", PairAggregates::declare);

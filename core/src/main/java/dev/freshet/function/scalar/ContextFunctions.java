@@ -109,7 +109,9 @@ final class ContextFunctions {
         random(table, "generateUUIDv7", Types.UUID, "uuidv7()");
 
         table.scalar("ignore", 0, Invocation.MANY).seesNulls().is(call -> Term.of(Types.UINT8, "0::UTINYINT"));
-        table.scalar("identity", 1).seesNulls().is(call -> call.get(0));
+        // In ClickHouse it only narrows the granules that are read, so it is true of every row.
+table.scalar("indexHint", 0, Invocation.MANY).seesNulls().is(call -> Term.constant(Types.UINT8, 1L));
+table.scalar("identity", 1).seesNulls().is(call -> call.get(0));
         table.scalar("defaultValueOfArgumentType", 1).seesNulls().revision(1).is(call -> ConversionFunctions.fallback(call.type(0)));
         table.scalar("defaultValueOfTypeName", 1).revision(1).is(call -> ConversionFunctions.fallback(Parser.type(call.constantString(0))));
         table.scalar("toTypeName", 1)

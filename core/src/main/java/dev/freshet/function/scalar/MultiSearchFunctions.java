@@ -40,14 +40,14 @@ final class MultiSearchFunctions {
 
     /** The function's result for the string and each element. */
     private static Term each(Invocation call, String function) {
-        if (function.equals("match") && call.array(1).known() instanceof List<?> patterns
-&& patterns.stream().anyMatch(pattern -> pattern instanceof String text && text.indexOf(0) >= 0)) {
-// ClickHouse would end the pattern there.
-throw new QueryException(NOT_IMPLEMENTED, "A zero byte in a pattern of " + call.name() + " is not supported. Write \\x00");
+        Term needles = Casts.to(call.array(1), new Type.Array(Types.STRING));
+        return Composites.map(needles, Types.STRING, "needle", needle -> call.call(function, call.string(0), function.equals("match") ? pattern(needle) : needle)); }
+
+/** ClickHouse would end the pattern at a zero byte. */
+private static Term pattern(Term text) {
+return Term.of(Types.STRING, "CASE WHEN contains(%1, chr(0)) THEN %2 ELSE %1 END", text,
+Primitive.failure(NOT_IMPLEMENTED, "A zero byte in a pattern of the multiMatch functions is not supported"));
 }
-Term needles = Casts.to(call.array(1), new Type.Array(Types.STRING));
-        return Composites.map(needles, Types.STRING, "needle", needle -> call.call(function, call.string(0), needle));
-    }
 
     private static Primitive hits(Term results) {
         return Primitive.of(

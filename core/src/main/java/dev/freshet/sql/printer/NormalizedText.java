@@ -9,8 +9,10 @@ import org.apache.commons.codec.digest.DigestUtils;
 
 /** A statement without its literals, comments and layout, by which the runs of one query can be grouped. */
 public final class NormalizedText {
-    /** The first literal of a list keeps its sign. */
-private static final Pattern LIST = Pattern.compile("\\?(?: ?, ?[-+]? ?\\?)++");
+    /** ClickHouse drops a sign that follows a literal and a comma. */
+private static final Pattern SIGN = Pattern.compile("(\\? ?, ?)[-+] ?");
+
+private static final Pattern LIST = Pattern.compile("\\?(?: ?, ?\\?)++");
 /** A name of this length, with white space or with three digits is taken for a generated one. */
 private static final int LONG_NAME = 36;
 
@@ -22,7 +24,7 @@ StringBuilder out = new StringBuilder();
 int end = 0;
 Token token = lexer.next();
 for (; !token.is(Token.Kind.END) && !token.is(Token.Kind.ERROR); token = lexer.next()) {
-if (token.end() - token.text().length() > end) {
+if (!out.isEmpty() && token.end() - token.text().length() > end) {
 out.append(' ');
 }
 end = token.end();
@@ -33,10 +35,10 @@ boolean isFunction = token.is(Token.Kind.WORD) && statement.startsWith("(", end)
 out.append(token.isName() && !isFunction && isGenerated(token.text()) ? "`?`" : token.text());
 }
 }
-if (token.is(Token.Kind.END) && end < statement.length()) {
+if (token.is(Token.Kind.END) && end > 0 && end < statement.length()) {
 out.append(' ');
 }
-return LIST.matcher(out).replaceAll("?..");
+return LIST.matcher(SIGN.matcher(out).replaceAll("$1")).replaceAll("?..");
 }
 
 private static boolean isGenerated(String name) {

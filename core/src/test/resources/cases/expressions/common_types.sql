@@ -1,0 +1,16 @@
+SELECT [7, true], [true, 7], if(materialize(1), 7, false);
+SELECT greatest(true, 7), toNullable(true) AND 1, toNullable(true) AND true;
+SELECT toTypeName([toDecimal32(1, 1), toDecimal32(1, 5)]), toTypeName([toDecimal64(1, 0), toInt64(1)]), toTypeName([toDecimal32(1, 1), toInt32(1)]);
+SELECT toDecimal32(200000, 1) > toDecimal32(1, 4);
+SELECT toTypeName(upper(toLowCardinality('x'))), toTypeName((SELECT min(number), max(number) FROM numbers(4)).2), (SELECT 1, 2 WHERE 0).1;
+SELECT l.k, r.k, toTypeName(r.k) FROM (SELECT toNullable(toInt16(3)) AS k) AS l LEFT JOIN (SELECT 4 AS k) AS r USING k;
+SELECT l.k, r.k, toTypeName(l.k) FROM (SELECT 3 AS k) AS l FULL JOIN (SELECT -4 AS k) AS r USING k ORDER BY r.k;
+SELECT varPopStable(number), stddevSampStable(number), covarSampStable(number, 1), corrStable(number, 1) FROM numbers(0);
+SELECT varPopStable(number), stddevSampStable(toNullable(number)), covarSampStable(number, 1), corrStable(number, 1) FROM numbers(1);
+SELECT varSampStable(number), finalizeAggregation(varSampStableState(number)) FROM numbers(3);
+SELECT 0x1.8p3, -0xAp-2, toTypeName(0x1p0);
+SELECT formatReadableTimeDelta(5, 'days', 'hours'), formatReadableTimeDelta(0, 'microseconds');
+SELECT normalizeQuery('SELECT part_2024, sha256(x), `a b` FROM t WHERE y IN (-1, -2, +3) -- why');
+SELECT lttb(5)(number, number * number % 11) AS points, toTypeName(points) FROM numbers(23);
+SELECT lttb(0)(number, 1), lttb(1)(number, 1), lttb(2)(number, 1), lttb(9)(number, if(number = 1, nan, 1)) FROM numbers(4);
+SELECT largestTriangleThreeBuckets(3)(toDateTime(60 * (9 - number), 'UTC'), toInt8(number % 4)) FROM numbers(9);
