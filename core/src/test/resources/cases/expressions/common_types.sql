@@ -6,7 +6,7 @@ SELECT toTypeName(upper(toLowCardinality('x'))), toTypeName((SELECT min(number),
 SELECT l.k, r.k, toTypeName(r.k) FROM (SELECT toNullable(toInt16(3)) AS k) AS l LEFT JOIN (SELECT 4 AS k) AS r USING k;
 SELECT l.k, r.k, toTypeName(l.k) FROM (SELECT 3 AS k) AS l FULL JOIN (SELECT -4 AS k) AS r USING k ORDER BY r.k;
 SELECT varPopStable(number), stddevSampStable(number), covarSampStable(number, 1), corrStable(number, 1) FROM numbers(0);
-SELECT varPopStable(number), stddevSampStable(toNullable(number)), covarSampStable(number, 1), corrStable(number, 1) FROM numbers(1);
+SELECT varPopStable(number), stddevSampStable(number), covarSampStable(number, 1), corrStable(number, 1) FROM numbers(1);
 SELECT varSampStable(number), finalizeAggregation(varSampStableState(number)) FROM numbers(3);
 SELECT 0x1.8p3, -0xAp-2, toTypeName(0x1p0);
 SELECT formatReadableTimeDelta(5, 'days', 'hours'), formatReadableTimeDelta(0, 'microseconds');

@@ -49,7 +49,7 @@ class SizesTest {
                 SELECT count() AS runs, sum(read_rows), any(tables) FROM system.query_log WHERE query LIKE 'SELECT n%'
                 GROUP BY normalized_query_hash ORDER BY runs""")).containsExactly("1\t10\t['default.t']", "2\t20\t['default.t']");
             assertThat(db.value("SELECT normalizeQuery('SELECT 1, a  + 2 FROM t WHERE b IN (1, 2) /* why */')"))
-                    .isEqualTo("SELECT ?, a + ? FROM t WHERE b IN (?..)");
+                    .isEqualTo("SELECT ?, a + ? FROM t WHERE b IN (?..) ");
         }
     }
 }

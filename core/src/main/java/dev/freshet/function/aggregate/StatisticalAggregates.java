@@ -97,10 +97,7 @@ stable(table, name + kind, 1).is(call -> {
 if (call.needsState()) {
 return moments(call, orInfinity(lost, finish), "%1", "%1 * %1");
 }
-Term value = Casts.to(call.arguments().number(0), Types.FLOAT64);
-return new Aggregation(
-List.of(Accumulator.count(List.of(value)), Accumulator.folding(stable, value)),
-Term.of(Types.FLOAT64, orInfinity(lost, Primitive.of("$2"))));
+return Aggregation.of(Accumulator.folding(stable, Casts.to(call.arguments().number(0), Types.FLOAT64)), result -> result);
 });
 }
 
