@@ -67,7 +67,8 @@ public final class Result {
     @Override
     public String toString() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ResultSink writer = Formats.output("TabSeparated").showingStates().writer().apply(out, QuerySettings.DEFAULTS);
+        ResultSink writer =
+                Formats.output("TabSeparated").showingStates().writer().apply(out, QuerySettings.DEFAULTS);
         writer.start(columns);
         writer.write(rows);
         writer.finish();

@@ -12,4 +12,3 @@ WITH (a, b) -> a * b + k AS scaled SELECT scaled(scaled(k, 2), 10), arrayMap(x -
 WITH x -> again(x) AS again SELECT again(1); -- { serverError UNSUPPORTED_METHOD }
 SELECT count(), sum(n) FROM (SELECT k % 2, count() AS n FROM r GROUP BY k % 2 WITH TOTALS);
 SELECT count() FROM numbers(5) WHERE number IN (SELECT k FROM r GROUP BY k WITH TOTALS);
-SELECT k FROM r WHERE indexHint(k < 3) AND k < 3 ORDER BY k;

@@ -32,13 +32,15 @@ final class ArrayJoinAnalyzer {
         Map<String, Expression> arrays = new LinkedHashMap<>();
         Set<String> replaced = new HashSet<>();
         for (Expr item : join.arrays()) {
-if (item instanceof Expr.Star star && star.pattern() != null && star.apply().isEmpty()) {
-for (SelectList.Item column : SelectList.expand(star, expressions, Scope.Entry::name)) {
-arrays.put(column.name(), column.value());
-replaced.add(column.name());
-}
-continue;
-}
+            if (item instanceof Expr.Star star
+                    && star.pattern() != null
+                    && star.apply().isEmpty()) {
+                for (SelectList.Item column : SelectList.expand(star, expressions, Scope.Entry::name)) {
+                    arrays.put(column.name(), column.value());
+                    replaced.add(column.name());
+                }
+                continue;
+            }
             Expr array = item instanceof Expr.Aliased aliased ? aliased.expression() : item;
             String name = item instanceof Expr.Aliased aliased ? aliased.name() : nameOf(array, input.scope());
             Map<String, Expression> members = nested(array, name, input.scope());
@@ -51,9 +53,12 @@ continue;
             }
         }
         List<Expression> values = List.copyOf(arrays.values());
-if (values.isEmpty()) {
-throw new QueryException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, join.position(), "ARRAY JOIN has no array, as its pattern matches no column");
-}
+        if (values.isEmpty()) {
+            throw new QueryException(
+                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    join.position(),
+                    "ARRAY JOIN has no array, as its pattern matches no column");
+        }
         try {
             values.forEach(value -> CallAnalyzer.elementOf(value, "ARRAY JOIN"));
         } catch (QueryException failure) {

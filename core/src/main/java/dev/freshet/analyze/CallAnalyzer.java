@@ -1,21 +1,19 @@
 package dev.freshet.analyze;
 
-import java.util.HashSet;
-import dev.freshet.collect.Maps;
-import java.util.Set;
-import static dev.freshet.error.ErrorCode.UNSUPPORTED_METHOD;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
+import static dev.freshet.error.ErrorCode.UNSUPPORTED_METHOD;
 
 import dev.freshet.analyze.dictionary.LambdaLookups;
 import dev.freshet.analyze.names.Literals;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.analyze.names.Shorthands;
 import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
@@ -39,9 +37,11 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -56,7 +56,7 @@ final class CallAnalyzer {
     private final Map<Expression.Transform, Expression> lifted = new HashMap<>();
     private final LookupAnalyzer lookups;
     private final Set<String> lambdasInCall = new HashSet<>();
-private int lambdaDepth;
+    private int lambdaDepth;
 
     CallAnalyzer(ExpressionAnalyzer expressions) {
         this.expressions = expressions;
@@ -126,9 +126,9 @@ private int lambdaDepth;
             return arrayJoin(call);
         }
         if (!Functions.isScalar(name) && expressions.aliasSyntax(name).orElse(null) instanceof Expr.Lambda lambda) {
-return callNamed(lambda, call);
-}
-ScalarFunction function = Functions.scalar(name);
+            return callNamed(lambda, call);
+        }
+        ScalarFunction function = Functions.scalar(name);
         if (!call.parameters().isEmpty() || call.distinct()) {
             throw new QueryException(
                     FUNCTION_CANNOT_HAVE_PARAMETERS,
@@ -168,24 +168,24 @@ ScalarFunction function = Functions.scalar(name);
     }
 
     /** Calls a lambda by the name that WITH gave it. */
-private Expression callNamed(Expr.Lambda lambda, Expr.Call call) {
-if (!call.parameters().isEmpty() || call.distinct()) {
-throw new QueryException(FUNCTION_CANNOT_HAVE_PARAMETERS, "A lambda takes neither parameters nor DISTINCT");
-}
-List<Expression> arguments = arguments(call.arguments());
-int count = lambda.parameters().size();
-invocation(call.name(), arguments, false).requireCount(count, count);
-if (!lambdasInCall.add(call.name())) {
-throw new QueryException(UNSUPPORTED_METHOD, "The lambda " + call.name() + " calls itself");
-}
-try {
-return expressions.with(Maps.zip(lambda.parameters(), arguments), lambda.body());
-} finally {
-lambdasInCall.remove(call.name());
-}
-}
+    private Expression callNamed(Expr.Lambda lambda, Expr.Call call) {
+        if (!call.parameters().isEmpty() || call.distinct()) {
+            throw new QueryException(FUNCTION_CANNOT_HAVE_PARAMETERS, "A lambda takes neither parameters nor DISTINCT");
+        }
+        List<Expression> arguments = arguments(call.arguments());
+        int count = lambda.parameters().size();
+        invocation(call.name(), arguments, false).requireCount(count, count);
+        if (!lambdasInCall.add(call.name())) {
+            throw new QueryException(UNSUPPORTED_METHOD, "The lambda " + call.name() + " calls itself");
+        }
+        try {
+            return expressions.with(Maps.zip(lambda.parameters(), arguments), lambda.body());
+        } finally {
+            lambdasInCall.remove(call.name());
+        }
+    }
 
-/** Checks the count that comes first or after the lambda, and gives the other arguments. */
+    /** Checks the count that comes first or after the lambda, and gives the other arguments. */
     private List<Expr> withoutCount(Expr.Call call) {
         List<Expr> rest = new ArrayList<>(call.arguments());
         int place = !rest.isEmpty() && lambdaOrSelf(rest.get(0)) instanceof Expr.Lambda ? 1 : 0;

@@ -1,8 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.function.Functions;
-import dev.freshet.function.Stability;
-import dev.freshet.sql.tree.Syntax;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
@@ -15,10 +12,13 @@ import dev.freshet.analyze.names.Literals;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Stability;
 import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Syntax;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -58,17 +58,23 @@ final class ExpressionAnalyzer {
     }
 
     /** What a subquery inherits. It sees the columns, and the aliases that have one value for all rows. */
-QueryContext subqueryContext() {
-Map<String, Expr> constants = new HashMap<>(aliases.byName());
-constants.entrySet().removeIf(alias -> scope.has(alias.getKey()) || !Syntax.parts(alias.getValue()).allMatch(ExpressionAnalyzer::isSameForAllRows));
-return context.inside(scope, constants);
-}
+    QueryContext subqueryContext() {
+        Map<String, Expr> constants = new HashMap<>(aliases.byName());
+        constants
+                .entrySet()
+                .removeIf(alias -> scope.has(alias.getKey())
+                        || !Syntax.parts(alias.getValue()).allMatch(ExpressionAnalyzer::isSameForAllRows));
+        return context.inside(scope, constants);
+    }
 
-private static boolean isSameForAllRows(Expr part) {
-return part instanceof Expr.Literal || (part instanceof Expr.Call call && Functions.isScalar(call.name()) && Functions.scalar(call.name()).stability() != Stability.VOLATILE);
-}
+    private static boolean isSameForAllRows(Expr part) {
+        return part instanceof Expr.Literal
+                || (part instanceof Expr.Call call
+                        && Functions.isScalar(call.name())
+                        && Functions.scalar(call.name()).stability() != Stability.VOLATILE);
+    }
 
-Scope scope() {
+    Scope scope() {
         return scope;
     }
 

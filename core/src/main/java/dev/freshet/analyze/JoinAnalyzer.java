@@ -110,7 +110,7 @@ final class JoinAnalyzer {
         Set<Column> present = new HashSet<>(plan.columns());
         for (Scope.Entry entry : side.scope().entries()) {
             Expression value = inCommonType(side, entry);
-if (!present.containsAll(Expressions.columns(value))) {
+            if (!present.containsAll(Expressions.columns(value))) {
                 // The other side of an anti join never has a row. That of a semi join is here if anything uses it.
                 if (!pads) {
                     continue;
@@ -137,16 +137,18 @@ if (!present.containsAll(Expressions.columns(value))) {
     }
 
     /** Each side's own copy of a USING column has the type of both, which also decides how it is padded. */
-private Expression inCommonType(Relation side, Scope.Entry entry) {
-boolean isKey = join.using().contains(entry.name()) && entry.value().equals(key(side, entry.name()));
-return isKey && entry.value().type().canBeNull() ? Expressions.cast(entry.value(), commonType(entry.name())) : entry.value();
-}
+    private Expression inCommonType(Relation side, Scope.Entry entry) {
+        boolean isKey = join.using().contains(entry.name()) && entry.value().equals(key(side, entry.name()));
+        return isKey && entry.value().type().canBeNull()
+                ? Expressions.cast(entry.value(), commonType(entry.name()))
+                : entry.value();
+    }
 
-private Type commonType(String name) {
-return Supertypes.of(List.of(key(left, name).type(), key(right, name).type()));
-}
+    private Type commonType(String name) {
+        return Supertypes.of(List.of(key(left, name).type(), key(right, name).type()));
+    }
 
-private static Expression key(Relation side, String name) {
+    private static Expression key(Relation side, String name) {
         return side.scope()
                 .find(name)
                 .orElseThrow(() -> new QueryException(

@@ -18,7 +18,12 @@ import java.util.function.Supplier;
  * @param outer holds the columns that a subquery in an expression may refer to
  * @param dropsTotals says that no row of WITH TOTALS could reach the client from here
  */
-record QueryContext(Analyzer analyzer, Map<String, NamedQuery> queries, Map<String, Expr> aliases, List<Scope> outer, boolean dropsTotals) {
+record QueryContext(
+        Analyzer analyzer,
+        Map<String, NamedQuery> queries,
+        Map<String, Expr> aliases,
+        List<Scope> outer,
+        boolean dropsTotals) {
     /** A WITH query is analyzed anew at each use, in the context where it was written. */
     record NamedQuery(Supplier<Plan> rows, boolean isPreviousStep) {}
 
@@ -56,18 +61,19 @@ record QueryContext(Analyzer analyzer, Map<String, NamedQuery> queries, Map<Stri
     }
 
     QueryContext withSettings(Map<String, String> changes) {
-        return new QueryContext(analyzer.withSettings(changes), queries, aliases, outer, dropsTotals); }
+        return new QueryContext(analyzer.withSettings(changes), queries, aliases, outer, dropsTotals);
+    }
 
-QueryContext inside(Scope scope, Map<String, Expr> constants) {
-Map<String, Expr> more = new HashMap<>(aliases);
-more.putAll(constants);
-return new QueryContext(analyzer, queries, more, Lists.concat(List.of(scope), outer), true);
-}
+    QueryContext inside(Scope scope, Map<String, Expr> constants) {
+        Map<String, Expr> more = new HashMap<>(aliases);
+        more.putAll(constants);
+        return new QueryContext(analyzer, queries, more, Lists.concat(List.of(scope), outer), true);
+    }
 
-/** The context for the FROM of a query that aggregates. */
-QueryContext aggregated() {
-return new QueryContext(analyzer, queries, aliases, outer, true);
-}
+    /** The context for the FROM of a query that aggregates. */
+    QueryContext aggregated() {
+        return new QueryContext(analyzer, queries, aliases, outer, true);
+    }
 
     <T> T setting(Setting<T> setting) {
         return analyzer.environment().settings().get(setting);

@@ -1,7 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.function.Aggregates;
-import dev.freshet.sql.tree.Syntax;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.names.Aliases;
@@ -11,6 +9,7 @@ import dev.freshet.collect.Maps;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.Aggregates;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -20,6 +19,7 @@ import dev.freshet.plan.WindowCall;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Query;
+import dev.freshet.sql.tree.Syntax;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,7 +76,8 @@ final class SelectAnalyzer {
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
                 ? FromAnalyzer.one(List.of(List.of("one"), List.of(Schema.SYSTEM, "one")))
-                : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses).analyze(select.from());
+                : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses)
+                        .analyze(select.from());
         Deferred deferred = new Deferred(select.windows(), nullOverNoRows);
         ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);
 
@@ -128,11 +129,15 @@ final class SelectAnalyzer {
     }
 
     private boolean aggregates() {
-return select.groupBy() != null || select.items().stream().flatMap(Syntax::parts)
-.anyMatch(part -> part instanceof Expr.Call call && call.window() == null && Aggregates.isAggregate(call.name()));
-}
+        return select.groupBy() != null
+                || select.items().stream()
+                        .flatMap(Syntax::parts)
+                        .anyMatch(part -> part instanceof Expr.Call call
+                                && call.window() == null
+                                && Aggregates.isAggregate(call.name()));
+    }
 
-/** Plans what comes between HAVING and ORDER BY. */
+    /** Plans what comes between HAVING and ORDER BY. */
     private void planValues(PlanBuilder builder, Deferred deferred, Clause qualify, SelectList list) {
         if (!deferred.windows.isEmpty()) {
             Map<Column, WindowCall> calls = Maps.mapValues(

@@ -38,16 +38,19 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
                 .flatMap(item -> item instanceof Expr.Aliased aliased ? Stream.of(aliased.name()) : Stream.empty())
                 .collect(Collectors.toSet());
         boolean prefersLeft = expressions.context().setting(QuerySettings.PREFER_LEFT_TABLE);
-Function<Scope.Entry, String> names = entry -> scope.resultName(entry, aliases.contains(entry.name()), forClient, prefersLeft);
+        Function<Scope.Entry, String> names =
+                entry -> scope.resultName(entry, aliases.contains(entry.name()), forClient, prefersLeft);
         Function<List<String>, String> identifiers = parts -> scope.resolve(parts)
                 .filter(match -> match.fields().isEmpty() && !(parts.size() == 1 && aliases.contains(parts.get(0))))
                 .map(match -> {
-String name = names.apply(match.entry());
-// A table with an alias also goes by its own name, and a result keeps the one that was written.
-boolean keepsQualifier = forClient && !name.equals(match.entry().name())
-&& parts.size() == 2 && parts.get(1).equals(match.entry().name());
-return keepsQualifier ? String.join(".", parts) : name;
-})
+                    String name = names.apply(match.entry());
+                    // A table with an alias also goes by its own name, and a result keeps the one that was written.
+                    boolean keepsQualifier = forClient
+                            && !name.equals(match.entry().name())
+                            && parts.size() == 2
+                            && parts.get(1).equals(match.entry().name());
+                    return keepsQualifier ? String.join(".", parts) : name;
+                })
                 .orElseGet(() -> String.join(".", parts));
         List<Item> items = new ArrayList<>();
         for (Expr expression : syntax) {

@@ -30,8 +30,7 @@ final class SubqueryAnalyzer {
 
     Plan plan(Query query) {
         return plans.computeIfAbsent(
-                SqlText.of(query),
-                text -> QueryAnalyzer.analyze(query, expressions.subqueryContext()));
+                SqlText.of(query), text -> QueryAnalyzer.analyze(query, expressions.subqueryContext()));
     }
 
     /** Several columns make a tuple. No row gives NULL, a tuple of NULLs, or else the default. */
@@ -41,8 +40,7 @@ final class SubqueryAnalyzer {
                         && !Plans.outerColumns(plain).isEmpty()
                 ? correlated.computeIfAbsent(
                         plain,
-                        key -> new SelectAnalyzer(
-                                        select, expressions.subqueryContext(), false, false)
+                        key -> new SelectAnalyzer(select, expressions.subqueryContext(), false, false)
                                 .analyzeCorrelated())
                 : plain;
         Expression value = plan.columns().size() == 1 ? plan.columns().get(0) : tupleOf(plan.columns());
@@ -59,13 +57,15 @@ final class SubqueryAnalyzer {
     }
 
     private static boolean hasOneRow(Plan plan) {
-if (plan instanceof Plan.Project project) {
-return hasOneRow(project.input());
-}
-return plan instanceof Plan.Aggregate aggregate ? aggregate.keys().isEmpty() : plan instanceof Plan.Values values && values.rows().size() == 1;
-}
+        if (plan instanceof Plan.Project project) {
+            return hasOneRow(project.input());
+        }
+        return plan instanceof Plan.Aggregate aggregate
+                ? aggregate.keys().isEmpty()
+                : plan instanceof Plan.Values values && values.rows().size() == 1;
+    }
 
-private static Expression tupleOf(List<Column> columns) {
+    private static Expression tupleOf(List<Column> columns) {
         return withNames(
                 Expressions.call("tuple", columns),
                 columns.stream().map(Column::name).toList());

@@ -1,8 +1,8 @@
 package dev.freshet.analyze;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
@@ -190,14 +190,14 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
         Analyzer analyzer = context.analyzer();
         analyzer.schema().requireNoChain(table);
         if (table.tableEngine().family() == TableEngine.Family.BUFFER
-&& analyzer.schema().find(name).orElse(null) instanceof TableDefinition target
-&& target.tableEngine().family() == TableEngine.Family.NULL) {
-throw new QueryException(
-NOT_IMPLEMENTED,
-"Reading the Buffer table %s is not supported, as it holds no rows back and its destination has the engine Null"
-.formatted(table.name()));
-}
-Relation local = new TableAnalyzer(new QueryContext(analyzer.withoutBlocks()), laterClauses)
+                && analyzer.schema().find(name).orElse(null) instanceof TableDefinition target
+                && target.tableEngine().family() == TableEngine.Family.NULL) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "Reading the Buffer table %s is not supported, as it holds no rows back and its destination has the engine Null"
+                            .formatted(table.name()));
+        }
+        Relation local = new TableAnalyzer(new QueryContext(analyzer.withoutBlocks()), laterClauses)
                 .analyze(new From.Table(name.syntax(), null, syntax.isFinal(), syntax.sample()));
         Set<String> unseen = analyzer.unseen(table);
         List<Scope.Entry> entries = new ArrayList<>();

@@ -1,6 +1,5 @@
 package dev.freshet.context;
 
-import static dev.freshet.error.ErrorCode.READONLY;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -125,8 +124,10 @@ public final class QuerySettings {
     public static final Setting<Boolean> COLUMN_BEFORE_ALIAS =
             GROUP.add(Setting.flag("prefer_column_name_to_alias", false, "A column wins over an alias of its name."));
     public static final Setting<Boolean> PREFER_LEFT_TABLE = GROUP.add(Setting.flag(
-"single_join_prefer_left_table", true, "In a join of two tables, a result names a shared column of the left one without its table."));
-public static final Setting<Boolean> NULL_FOR_EMPTY = GROUP.add(Setting.flag(
+            "single_join_prefer_left_table",
+            true,
+            "In a join of two tables, a result names a shared column of the left one without its table."));
+    public static final Setting<Boolean> NULL_FOR_EMPTY = GROUP.add(Setting.flag(
             "aggregate_functions_null_for_empty", false, "An aggregate of no rows is NULL, unless it counts."));
     public static final Setting<Boolean> NO_ROW_FOR_EMPTY = GROUP.add(Setting.flag(
             "empty_result_for_aggregation_by_empty_set", false, "Aggregating no rows without GROUP BY gives no row."));

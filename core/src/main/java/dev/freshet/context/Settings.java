@@ -28,17 +28,17 @@ public final class Settings {
     /** The value of a setting that Freshet declares, or that was given. */
     public Object value(String name) {
         Setting<?> setting = group.find(name);
-if (!values.containsKey(name) && isIgnored(name)) {
+        if (!values.containsKey(name) && isIgnored(name)) {
             throw new QueryException(NOT_IMPLEMENTED, "Setting " + name + " has no effect here, and so no default");
         }
         return get(setting);
     }
 
     public boolean isIgnored(String name) {
-return group.find(name).description().equals(Setting.IGNORED);
-}
+        return group.find(name).description().equals(Setting.IGNORED);
+    }
 
-/** The settings that were given, as they were written. */
+    /** The settings that were given, as they were written. */
     public Map<String, String> changed() {
         return texts;
     }

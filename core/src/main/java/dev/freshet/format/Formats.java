@@ -189,7 +189,10 @@ public final class Formats {
     /** A table has no colors and is always one block, so the names that ask for that mean the same. */
     private static void addPretty(String name, PrettyTable.Style style) {
         for (String ending : List.of("", "NoEscapes", "MonoBlock", "NoEscapesMonoBlock")) {
-            add(name + ending, null, text(PLAIN, out -> new PrettyWriter(out, style)).showingStates());
+            add(
+                    name + ending,
+                    null,
+                    text(PLAIN, out -> new PrettyWriter(out, style)).showingStates());
         }
     }
 

@@ -229,7 +229,9 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
         List<Term> varying = call.arguments().stream()
                 .filter(term -> term.constant() == null)
                 .toList();
-        return varying.size() <= 1 && (varying.isEmpty() ? call.arguments() : varying).stream().anyMatch(term -> term.type() instanceof Type.LowCardinality)
+        return varying.size() <= 1
+                && (varying.isEmpty() ? call.arguments() : varying)
+                        .stream().anyMatch(term -> term.type() instanceof Type.LowCardinality)
                 && result.plain().equals(result)
                 && result.canBeNull()
                 && !Types.isDecimal(result)

@@ -134,21 +134,30 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
             return Optional.empty();
         }
         if (key.movesTo1970() && !movesTo1970()) {
-return Optional.empty();
-}
-Expression bucket = movesTo1970() && Types.isDate(value.type())
-? Expressions.apply("dayFrom1970", value, day -> BucketFunctions.dayFrom1970(day.value()).as(value.type()))
-: value;
-Expression result = Expressions.call(call.name(), call.children().stream().map(child -> child.equals(source) ? bucket : child).toList());
+            return Optional.empty();
+        }
+        Expression bucket = movesTo1970() && Types.isDate(value.type())
+                ? Expressions.apply(
+                        "dayFrom1970",
+                        value,
+                        day -> BucketFunctions.dayFrom1970(day.value()).as(value.type()))
+                : value;
+        Expression result = Expressions.call(
+                call.name(),
+                call.children().stream()
+                        .map(child -> child.equals(source) ? bucket : child)
+                        .toList());
         return Optional.of(result).filter(each -> each.type().equals(call.type()));
     }
 
     /** Whether it puts the last hours of 1969 into a bucket of 1970. */
-private boolean movesTo1970() {
-return BucketFunctions.startsIn1969(source.type(), zone) && Types.isDate(call.type()) && !call.name().matches("toDate|toLastDayOfMonth");
-}
+    private boolean movesTo1970() {
+        return BucketFunctions.startsIn1969(source.type(), zone)
+                && Types.isDate(call.type())
+                && !call.name().matches("toDate|toLastDayOfMonth");
+    }
 
-/** A range on the source as one on this key, if it ends just where a bucket does. */
+    /** A range on the source as one on this key, if it ends just where a bucket does. */
     Optional<Expression> range(Comparison comparison, Column value) {
         String operator = comparison.operator();
         Object bound = comparison.constants().get(0);

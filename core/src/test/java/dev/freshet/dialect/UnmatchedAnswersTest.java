@@ -37,7 +37,8 @@ class UnmatchedAnswersTest {
         }
         assertThat(written(select + "FORMAT PrettyCompact")).contains("5050");
         assertThat(written(select + "FORMAT Vertical")).contains("5050");
-        assertThat(written(select + "SETTINGS output_format_print_aggregate_states = 1")).contains("5050");
+        assertThat(written(select + "SETTINGS output_format_print_aggregate_states = 1"))
+                .contains("5050");
     }
 
     @Test
@@ -59,10 +60,13 @@ class UnmatchedAnswersTest {
         assertThat(db.failure("SELECT _part FROM t")).hasMessageContaining("`_part`");
         assertThat(db.failure("SELECT quantileTiming(day) FROM t")).hasMessageContaining("quantileTiming");
         assertThat(db.failure("SELECT getSetting('async_insert')")).hasMessageContaining("async_insert");
-        assertThat(db.failure("SELECT multiMatchAny('x', [materialize('x\\0y')])")).hasMessageContaining("zero byte");
+        assertThat(db.failure("SELECT multiMatchAny('x', [materialize('x\\0y')])"))
+                .hasMessageContaining("zero byte");
         assertThat(db.failure("SELECT addInterval((), INTERVAL 2 DAY)")).hasMessageContaining("addInterval");
-        assertThat(db.failure("SELECT formatDateTimeInJodaSyntax(now64(), 'SSSSSSSSSSS')")).hasMessageContaining("nine letters S");
-        assertThat(db.failure("SELECT * FROM (SELECT day FROM t GROUP BY day WITH TOTALS)")).hasMessageContaining("WITH TOTALS");
+        assertThat(db.failure("SELECT formatDateTimeInJodaSyntax(now64(), 'SSSSSSSSSSS')"))
+                .hasMessageContaining("nine letters S");
+        assertThat(db.failure("SELECT * FROM (SELECT day FROM t GROUP BY day WITH TOTALS)"))
+                .hasMessageContaining("WITH TOTALS");
     }
 
     private String written(String query) {

@@ -50,23 +50,24 @@ class RewriteTest {
     }
 
     @Test
-void theLastHoursOf1969KeepTheirBucket() {
-db.execute(
-"CREATE TABLE early (at DateTime('America/Chicago')) ORDER BY at",
-"INSERT INTO early SELECT number * 900 FROM numbers(20000)");
-String byPeriod = "SELECT %s(at) AS period, count() FROM early GROUP BY period";
-for (String key : List.of("toDate", "toStartOfMonth")) {
-db.stoppedView("early_buckets", "AS " + byPeriod.formatted(key));
-assertThat(db.rows("EXPLAIN " + byPeriod.formatted("toStartOfYear"))).anyMatch(line -> line.contains("early_buckets"));
-for (String period : List.of("toStartOfYear", "toMonday", "toYear", "toYYYYMM", "toLastDayOfMonth")) {
-assertSameAnswer(byPeriod.formatted(period));
-}
-assertSameAnswer("SELECT count() FROM early WHERE at >= '1970-01-01 00:00:00'");
-db.execute("DROP VIEW early_buckets");
-}
-}
+    void theLastHoursOf1969KeepTheirBucket() {
+        db.execute(
+                "CREATE TABLE early (at DateTime('America/Chicago')) ORDER BY at",
+                "INSERT INTO early SELECT number * 900 FROM numbers(20000)");
+        String byPeriod = "SELECT %s(at) AS period, count() FROM early GROUP BY period";
+        for (String key : List.of("toDate", "toStartOfMonth")) {
+            db.stoppedView("early_buckets", "AS " + byPeriod.formatted(key));
+            assertThat(db.rows("EXPLAIN " + byPeriod.formatted("toStartOfYear")))
+                    .anyMatch(line -> line.contains("early_buckets"));
+            for (String period : List.of("toStartOfYear", "toMonday", "toYear", "toYYYYMM", "toLastDayOfMonth")) {
+                assertSameAnswer(byPeriod.formatted(period));
+            }
+            assertSameAnswer("SELECT count() FROM early WHERE at >= '1970-01-01 00:00:00'");
+            db.execute("DROP VIEW early_buckets");
+        }
+    }
 
-private static String spelled(String query) {
+    private static String spelled(String query) {
         return query.replace("SOLD", "FROM sales WHERE state IN ('paid', 'sent') AND cents >= 10");
     }
 

@@ -1,6 +1,5 @@
 package dev.freshet.analyze.merge;
 
-import dev.freshet.collect.Lists;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.names.Identifiers;
@@ -8,6 +7,7 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.collect.Lists;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Invocation;
@@ -143,43 +143,49 @@ public final class ColumnMerges {
         }
         List<String> listed = table.tableEngine().arguments();
         Map<String, List<Column>> nested = new LinkedHashMap<>();
-Set<Column> namedAsKeys = new HashSet<>();
+        Set<Column> namedAsKeys = new HashSet<>();
         columns.forEach((name, column) -> {
             String prefix = name.substring(0, Math.max(0, name.indexOf('.')));
             if (prefix.endsWith("Map")
                     && column.type() instanceof Type.Array
                     && (listed.isEmpty() || listed.contains(prefix))) {
                 nested.computeIfAbsent(prefix, key -> new ArrayList<>()).add(column);
-if (name.matches(".*(ID|Key|Type)")) {
-namedAsKeys.add(column);
-}
+                if (name.matches(".*(ID|Key|Type)")) {
+                    namedAsKeys.add(column);
+                }
             }
         });
         for (List<Column> arrays : nested.values()) {
             List<Column> keyArrays = arrays.stream()
-.filter(array -> array.equals(arrays.get(0)) || namedAsKeys.contains(array))
-.toList();
-List<Column> valueArrays = arrays.stream().filter(array -> !keyArrays.contains(array)).toList();
-if (arrays.size() > 1 && valueArrays.stream().allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
-sumByKeys(keyArrays, valueArrays, merged);
-}
-}
-return merged;
-}
+                    .filter(array -> array.equals(arrays.get(0)) || namedAsKeys.contains(array))
+                    .toList();
+            List<Column> valueArrays =
+                    arrays.stream().filter(array -> !keyArrays.contains(array)).toList();
+            if (arrays.size() > 1
+                    && valueArrays.stream().allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
+                sumByKeys(keyArrays, valueArrays, merged);
+            }
+        }
+        return merged;
+    }
 
-private void sumByKeys(List<Column> keyArrays, List<Column> valueArrays, Map<Column, Expression> merged) {
-boolean isComposite = keyArrays.size() > 1;
-Expression key = isComposite ? Expressions.call("arrayZip", keyArrays) : keyArrays.get(0);
-Expression sums = valueArrays.isEmpty()
-? Expressions.call("tuple", Expressions.call("arraySort", aggregate("groupUniqArrayArray", List.of(key))))
-: aggregate("sumMap", Lists.concat(List.of(key), valueArrays));
-Expression kept = Expressions.field(sums, 0);
-for (int i = 0; i < keyArrays.size(); i++) {
-merged.put(keyArrays.get(i), isComposite ? Expressions.call("tupleElement", kept, Expressions.literal(i + 1)) : kept);
-}
-IntStream.range(0, valueArrays.size()).forEach(i -> merged.put(valueArrays.get(i), Expressions.field(sums, i + 1)));
-mapKeys.addAll(keyArrays);
-}
+    private void sumByKeys(List<Column> keyArrays, List<Column> valueArrays, Map<Column, Expression> merged) {
+        boolean isComposite = keyArrays.size() > 1;
+        Expression key = isComposite ? Expressions.call("arrayZip", keyArrays) : keyArrays.get(0);
+        Expression sums = valueArrays.isEmpty()
+                ? Expressions.call(
+                        "tuple", Expressions.call("arraySort", aggregate("groupUniqArrayArray", List.of(key))))
+                : aggregate("sumMap", Lists.concat(List.of(key), valueArrays));
+        Expression kept = Expressions.field(sums, 0);
+        for (int i = 0; i < keyArrays.size(); i++) {
+            merged.put(
+                    keyArrays.get(i),
+                    isComposite ? Expressions.call("tupleElement", kept, Expressions.literal(i + 1)) : kept);
+        }
+        IntStream.range(0, valueArrays.size())
+                .forEach(i -> merged.put(valueArrays.get(i), Expressions.field(sums, i + 1)));
+        mapKeys.addAll(keyArrays);
+    }
 
     private Expression aggregate(String function, List<? extends Expression> arguments) {
         Aggregation aggregation = Aggregates.bind(

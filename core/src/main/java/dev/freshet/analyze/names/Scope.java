@@ -114,10 +114,10 @@ public final class Scope {
     }
 
     public boolean has(String name) {
-return byName.containsKey(name);
-}
+        return byName.containsKey(name);
+    }
 
-public Optional<Entry> find(String name) {
+    public Optional<Entry> find(String name) {
         return find(List.of(), name);
     }
 
@@ -158,9 +158,9 @@ public Optional<Entry> find(String name) {
      * The entry's name in a result: with its table, if the bare name means another column or is taken by an alias.
      *
      * @param forClient follows ClickHouse, which goes by the tables that have the name
-* @param prefersLeft spares the leftmost table, though only in a join of two
-*/
-public String resultName(Entry entry, boolean isTaken, boolean forClient, boolean prefersLeft) {
+     * @param prefersLeft spares the leftmost table, though only in a join of two
+     */
+    public String resultName(Entry entry, boolean isTaken, boolean forClient, boolean prefersLeft) {
         List<Entry> namesakes = byName.getOrDefault(entry.name(), List.of());
         Entry first = namesakes.isEmpty() ? entry : namesakes.get(0);
         boolean shadowed = isTaken || !first.value().equals(entry.value());
@@ -171,7 +171,9 @@ public String resultName(Entry entry, boolean isTaken, boolean forClient, boolea
                     .orElseThrow()
                     .qualifiers()
                     .equals(entry.qualifiers());
-            shadowed = !isLeftmost || !prefersLeft || (tables(entries) > 2 && !first.qualifiers().isEmpty());
+            shadowed = !isLeftmost
+                    || !prefersLeft
+                    || (tables(entries) > 2 && !first.qualifiers().isEmpty());
         }
         return shadowed && !entry.qualifiers().isEmpty()
                 ? entry.qualifiers().get(0).get(0) + "." + entry.name()

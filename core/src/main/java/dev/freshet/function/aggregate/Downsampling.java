@@ -2,18 +2,19 @@ package dev.freshet.function.aggregate;
 
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Aggregation;
-import java.util.ArrayList;
-import dev.freshet.function.cast.Casts;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import java.util.List;
-import java.util.stream.LongStream;
+import dev.freshet.function.ValueCallback;
+import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import dev.freshet.function.ValueCallback;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+
 /** Largest-Triangle-Three-Buckets, which picks the points of a series that best keep its shape in a chart. */
 final class Downsampling {
     private Downsampling() {}
@@ -33,20 +34,26 @@ final class Downsampling {
                     Term point = Term.tuple(coordinates);
                     Accumulator points = Accumulator.collecting(Reduction.BAG, point, Primitive.of("list_sort($1)"));
                     for (Term coordinate : coordinates) {
-                        points = Types.isFloat(coordinate.type()) ? points.onlyIf(Term.condition("NOT isnan(%s)", coordinate)) : points;
+                        points = Types.isFloat(coordinate.type())
+                                ? points.onlyIf(Term.condition("NOT isnan(%s)", coordinate))
+                                : points;
                     }
                     Type numbers = new Type.Array(new Type.Tuple(List.of(Types.FLOAT64, Types.FLOAT64)));
-                    return Aggregation.of(points, sorted -> sorted.named(all -> Term.of(
-                            all.type(),
-                            "list_select(%s, %s)",
-                            all,
-                            places.on(new Type.Array(Types.INT64), Casts.to(all, numbers), count))));
+                    return Aggregation.of(
+                            points,
+                            sorted -> sorted.named(all -> Term.of(
+                                    all.type(),
+                                    "list_select(%s, %s)",
+                                    all,
+                                    places.on(new Type.Array(Types.INT64), Casts.to(all, numbers), count))));
                 });
     }
 
     /** A time keeps its type in the result, and a number becomes a float. */
     private static Term coordinate(Invocation arguments, int index) {
-        return Types.isTemporal(arguments.type(index)) ? arguments.get(index) : Casts.to(arguments.number(index), Types.FLOAT64);
+        return Types.isTemporal(arguments.type(index))
+                ? arguments.get(index)
+                : Casts.to(arguments.number(index), Types.FLOAT64);
     }
 
     /** The places, from 1, of the first point, of one from each bucket of those between, and of the last. */

@@ -110,13 +110,13 @@ final class QuantileAggregates {
     }
 
     /** ClickHouse takes a time for a number of milliseconds here, and gives no time back. A stored state stays readable. */
-static void requireDuration(AggregateFunction.Call call) {
-if (call.arguments().name().contains("Timing") && !call.needsState()) {
-call.arguments().number(0);
-}
-}
+    static void requireDuration(AggregateFunction.Call call) {
+        if (call.arguments().name().contains("Timing") && !call.needsState()) {
+            call.arguments().number(0);
+        }
+    }
 
-static List<Double> levels(Invocation parameters) {
+    static List<Double> levels(Invocation parameters) {
         return parameters.size() == 0
                 ? List.of(0.5)
                 : parameters.each(i -> {
@@ -134,8 +134,8 @@ static List<Double> levels(Invocation parameters) {
             AggregateFunction.Call call, Family family, List<Double> levels, Function<List<Term>, Term> result) {
         Term value = value(call);
         Type own = value.type();
-requireDuration(call);
-Type type = Types.isTemporal(own)
+        requireDuration(call);
+        Type type = Types.isTemporal(own)
                 ? own
                 : family.givesFloat32()
                         ? Types.FLOAT32

@@ -13,7 +13,6 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 
 /** Variance and its relatives. Like ClickHouse's, they come from sums of powers; the -Stable forms lose less to rounding. */
@@ -23,10 +22,11 @@ final class StatisticalAggregates {
     static void declare(Functions.Registry table) {
         declare(table, "Pop", 0, Reduction.VAR_POP, Reduction.STDDEV_POP);
         declare(table, "Samp", 1, Reduction.VAR_SAMP, Reduction.STDDEV_SAMP);
-        Primitive correlation = Primitive.of("%s / sqrt(%s * %s)", centred(3, 1, 2), centred(4, 1, 1), centred(5, 2, 2));
-String[] products = {"%1", "%2", "%1 * %2", "%1 * %1", "%2 * %2"};
-table.aggregate("corr", 2, 2).anyCase().isNanWhenEmpty().is(call -> moments(call, correlation, products));
-stable(table, "corr", 2).anyCase().is(call -> moments(call, orInfinity(1, correlation), products));
+        Primitive correlation =
+                Primitive.of("%s / sqrt(%s * %s)", centred(3, 1, 2), centred(4, 1, 1), centred(5, 2, 2));
+        String[] products = {"%1", "%2", "%1 * %2", "%1 * %1", "%2 * %2"};
+        table.aggregate("corr", 2, 2).anyCase().isNanWhenEmpty().is(call -> moments(call, correlation, products));
+        stable(table, "corr", 2).anyCase().is(call -> moments(call, orInfinity(1, correlation), products));
         table.aggregate("simpleLinearRegression", 2, 2).isNeverNull().is(call -> {
             Aggregation sums = moments(call, Primitive.of("0"), "%1", "%2", "%1 * %1", "%1 * %2");
             Primitive slope = Primitive.of(
@@ -59,7 +59,7 @@ stable(table, "corr", 2).anyCase().is(call -> moments(call, orInfinity(1, correl
             Functions.Registry table, String kind, int lost, Reduction stableVariance, Reduction stableDeviation) {
         Primitive variance = fromEnough(lost, Primitive.of("greatest(%s / ($1 - %s), 0)", centred(2, 1, 1), lost));
         declareSpread(table, "var", kind, lost, variance, stableVariance);
-declareSpread(table, "stddev", kind, lost, Primitive.call("sqrt", variance), stableDeviation);
+        declareSpread(table, "stddev", kind, lost, Primitive.call("sqrt", variance), stableDeviation);
         Primitive covariance = fromEnough(lost, Primitive.of("%s / ($1 - %s)", centred(3, 1, 2), lost));
         table.aggregate("covar" + kind, 2, 2)
                 .anyCase("covar_" + kind)
@@ -93,22 +93,25 @@ declareSpread(table, "stddev", kind, lost, Primitive.call("sqrt", variance), sta
                 .anyCase(name + "_" + kind, name.equals("var") ? name + kind : kind.equals("Pop") ? "std" : "stddev")
                 .isNanWhenEmpty()
                 .is(call -> moments(call, finish, "%1", "%1 * %1"));
-stable(table, name + kind, 1).is(call -> {
-if (call.needsState()) {
-return moments(call, orInfinity(lost, finish), "%1", "%1 * %1");
-}
-return Aggregation.of(Accumulator.folding(stable, Casts.to(call.arguments().number(0), Types.FLOAT64)), result -> result);
-});
-}
+        stable(table, name + kind, 1).is(call -> {
+            if (call.needsState()) {
+                return moments(call, orInfinity(lost, finish), "%1", "%1 * %1");
+            }
+            return Aggregation.of(
+                    Accumulator.folding(stable, Casts.to(call.arguments().number(0), Types.FLOAT64)), result -> result);
+        });
+    }
 
-/** In ClickHouse the -Stable forms give inf for too few values, where the others give nan. */
-private static AggregateFunction stable(Functions.Registry table, String name, int arguments) {
-return table.aggregate(name + "Stable", arguments, arguments).revision(1).isWhenEmpty(type -> Term.cast(type, "'inf'"));
-}
+    /** In ClickHouse the -Stable forms give inf for too few values, where the others give nan. */
+    private static AggregateFunction stable(Functions.Registry table, String name, int arguments) {
+        return table.aggregate(name + "Stable", arguments, arguments)
+                .revision(1)
+                .isWhenEmpty(type -> Term.cast(type, "'inf'"));
+    }
 
-private static Primitive orInfinity(int lost, Primitive value) {
-return Primitive.of("CASE WHEN $1 > %s THEN %s WHEN $1 > 0 THEN 'inf'::DOUBLE END", lost, value);
-}
+    private static Primitive orInfinity(int lost, Primitive value) {
+        return Primitive.of("CASE WHEN $1 > %s THEN %s WHEN $1 > 0 THEN 'inf'::DOUBLE END", lost, value);
+    }
 
     /** One value is too few for a sample, which gives nan. Only no value at all gives NULL. */
     private static Primitive fromEnough(int lost, Primitive value) {

@@ -128,7 +128,7 @@ final class WeightedQuantiles {
     private static Aggregation quantiles(
             AggregateFunction.Call call, Family family, Function<List<Term>, Term> result) {
         QuantileAggregates.requireDuration(call);
-List<Term> entry = family.entry().apply(call);
+        List<Term> entry = family.entry().apply(call);
         Type own = entry.get(0).type();
         List<Double> levels = QuantileAggregates.levels(
                 family.settings() == 0 ? call.parameters() : call.parameters().withoutFirst());

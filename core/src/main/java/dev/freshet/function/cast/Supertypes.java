@@ -14,7 +14,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The narrowest type that holds the values of several others without loss, by ClickHouse's rules. */
 public final class Supertypes {
@@ -39,22 +38,22 @@ public final class Supertypes {
     }
 
     /**
-* A supertype that changes no value. {@link #find}, like ClickHouse, gives Bool for Bool and UInt8, which turns a 7 into true,
-* and may give a Decimal that is too narrow for the whole digits of one with a smaller scale.
-*/
-public static Optional<Type> lossless(List<Type> types) {
-return find(types, true);
-}
+     * A supertype that changes no value. {@link #find}, like ClickHouse, gives Bool for Bool and UInt8, which turns a 7 into true,
+     * and may give a Decimal that is too narrow for the whole digits of one with a smaller scale.
+     */
+    public static Optional<Type> lossless(List<Type> types) {
+        return find(types, true);
+    }
 
     private static boolean fitsInt64(Term term) {
         return term.known() instanceof BigInteger value && Types.INT64.holds(value);
     }
 
     public static Optional<Type> find(List<Type> all) {
-return find(all, false);
-}
+        return find(all, false);
+    }
 
-private static Optional<Type> find(List<Type> all, boolean lossless) {
+    private static Optional<Type> find(List<Type> all, boolean lossless) {
         if (all.stream().distinct().count() == 1) {
             return Optional.of(all.get(0));
         }
@@ -64,7 +63,9 @@ private static Optional<Type> find(List<Type> all, boolean lossless) {
                 .filter(type -> type != Types.NOTHING)
                 .distinct()
                 .toList();
-        return ofBases(types, lossless).filter(type -> !nullable || type.canBeNull()).map(type -> type.orNullIf(nullable));
+        return ofBases(types, lossless)
+                .filter(type -> !nullable || type.canBeNull())
+                .map(type -> type.orNullIf(nullable));
     }
 
     private static Optional<Type> ofBases(List<Type> types, boolean lossless) {
@@ -95,12 +96,19 @@ private static Optional<Type> find(List<Type> all, boolean lossless) {
                     : Optional.empty();
         }
         if (types.stream().allMatch(Type.Array.class::isInstance)) {
-            return find(types.stream()
-                            .map(type -> ((Type.Array) type).element()).toList(), lossless).map(Type.Array::new);
+            return find(
+                            types.stream()
+                                    .map(type -> ((Type.Array) type).element())
+                                    .toList(),
+                            lossless)
+                    .map(Type.Array::new);
         }
         if (types.stream().allMatch(Type.Mapping.class::isInstance)) {
-            return find(types.stream()
-                            .map(type -> ((Type.Mapping) type).entries().element()).toList(), lossless)
+            return find(
+                            types.stream()
+                                    .map(type -> ((Type.Mapping) type).entries().element())
+                                    .toList(),
+                            lossless)
                     .map(entry -> ((Type.Tuple) entry).fields())
                     .map(pair -> new Type.Mapping(pair.get(0), pair.get(1)));
         }
@@ -163,29 +171,31 @@ private static Optional<Type> find(List<Type> all, boolean lossless) {
                     : Optional.of(bits > 16 || types.contains(Types.FLOAT64) ? Types.FLOAT64 : Types.FLOAT32);
         }
         if (!decimals.isEmpty()) {
-return Optional.of(ofDecimals(decimals, integers, lossless));
-}
-if (signed == 0) {
-// ClickHouse takes Bool and UInt8 for one type, and so keeps the first.
-return Optional.of(bits == 8 && !lossless ? types.get(0) : new Type.Int(bits, false));
-}
+            return Optional.of(ofDecimals(decimals, integers, lossless));
+        }
+        if (signed == 0) {
+            // ClickHouse takes Bool and UInt8 for one type, and so keeps the first.
+            return Optional.of(bits == 8 && !lossless ? types.get(0) : new Type.Int(bits, false));
+        }
         if (unsigned < signed) {
             return Optional.of(new Type.Int(signed, true));
         }
         return unsigned >= 64 ? Optional.empty() : Optional.of(new Type.Int(unsigned * 2, true));
-}
+    }
 
-/** ClickHouse keeps the widest storage class, and goes beyond it only for an integer's digits. A value that then does not fit is an error. */
-private static Type ofDecimals(List<Type.Decimal> decimals, List<Type.Int> integers, boolean lossless) {
-int scale = decimals.stream().mapToInt(Type.Decimal::scale).max().orElseThrow();
-int precision = 1;
-for (Type.Decimal decimal : decimals) {
-precision = Math.max(precision, decimal.precision() + (lossless ? scale - decimal.scale() : 0));
-}
-for (Type.Int integer : integers) {
-boolean fillsClass = !lossless && scale == 0 && (integer.equals(Types.INT32) || integer.equals(Types.INT64));
-precision = Math.max(precision, integer.max().toString().length() + scale - (fillsClass ? 1 : 0));
-}
-return new Type.Decimal(new Type.Decimal(Math.min(precision, Type.Decimal.MAX_PRECISION), scale).width(), scale);
-}
+    /** ClickHouse keeps the widest storage class, and goes beyond it only for an integer's digits. A value that then does not fit is an error. */
+    private static Type ofDecimals(List<Type.Decimal> decimals, List<Type.Int> integers, boolean lossless) {
+        int scale = decimals.stream().mapToInt(Type.Decimal::scale).max().orElseThrow();
+        int precision = 1;
+        for (Type.Decimal decimal : decimals) {
+            precision = Math.max(precision, decimal.precision() + (lossless ? scale - decimal.scale() : 0));
+        }
+        for (Type.Int integer : integers) {
+            boolean fillsClass =
+                    !lossless && scale == 0 && (integer.equals(Types.INT32) || integer.equals(Types.INT64));
+            precision = Math.max(precision, integer.max().toString().length() + scale - (fillsClass ? 1 : 0));
+        }
+        return new Type.Decimal(
+                new Type.Decimal(Math.min(precision, Type.Decimal.MAX_PRECISION), scale).width(), scale);
+    }
 }

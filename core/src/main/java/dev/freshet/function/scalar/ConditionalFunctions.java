@@ -122,7 +122,8 @@ final class ConditionalFunctions {
     }
 
     /** As in ClickHouse, a Nullable(Bool) does not make a Bool of AND and OR, which see it as it is. */
-private static Type logicType(Invocation call) { return call.types().stream().anyMatch(type -> type.plain() == Types.BOOL) ? Types.BOOL : Types.UINT8;
+    private static Type logicType(Invocation call) {
+        return call.types().stream().anyMatch(type -> type.plain() == Types.BOOL) ? Types.BOOL : Types.UINT8;
     }
 
     /**

@@ -1,11 +1,11 @@
 package dev.freshet.function.scalar;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.context.Settings;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.context.Server;
 import dev.freshet.context.Setting;
+import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.function.Functions;
@@ -109,11 +109,14 @@ final class ContextFunctions {
         random(table, "generateUUIDv7", Types.UUID, "uuidv7()");
 
         table.scalar("ignore", 0, Invocation.MANY).seesNulls().is(call -> Term.of(Types.UINT8, "0::UTINYINT"));
-        // In ClickHouse it only narrows the granules that are read, so it is true of every row.
-table.scalar("indexHint", 0, Invocation.MANY).seesNulls().is(call -> Term.constant(Types.UINT8, 1L));
-table.scalar("identity", 1).seesNulls().is(call -> call.get(0));
-        table.scalar("defaultValueOfArgumentType", 1).seesNulls().revision(1).is(call -> ConversionFunctions.fallback(call.type(0)));
-        table.scalar("defaultValueOfTypeName", 1).revision(1).is(call -> ConversionFunctions.fallback(Parser.type(call.constantString(0))));
+        table.scalar("identity", 1).seesNulls().is(call -> call.get(0));
+        table.scalar("defaultValueOfArgumentType", 1)
+                .seesNulls()
+                .revision(1)
+                .is(call -> ConversionFunctions.fallback(call.type(0)));
+        table.scalar("defaultValueOfTypeName", 1)
+                .revision(1)
+                .is(call -> ConversionFunctions.fallback(Parser.type(call.constantString(0))));
         table.scalar("toTypeName", 1)
                 .seesNulls()
                 .is(call -> Term.constant(Types.STRING, Types.prettyName(call.type(0))));
@@ -162,11 +165,12 @@ table.scalar("identity", 1).seesNulls().is(call -> call.get(0));
     }
 
     private static Term setting(String name, Settings settings) {
-Object value = settings.value(name);
-if (settings.isIgnored(name) && value.toString().matches("[01]")) {
-throw new QueryException(
-NOT_IMPLEMENTED, "Setting " + name + " has no effect here, so getSetting cannot tell whether its value is a Bool");
-}
+        Object value = settings.value(name);
+        if (settings.isIgnored(name) && value.toString().matches("[01]")) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "Setting " + name + " has no effect here, so getSetting cannot tell whether its value is a Bool");
+        }
         if (value.toString().matches("true|false")) {
             return Term.constant(Types.BOOL, Boolean.valueOf(value.toString()));
         }

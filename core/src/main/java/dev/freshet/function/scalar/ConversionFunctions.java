@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.type.Ranges;
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 
 import dev.freshet.context.QuerySettings;
@@ -14,10 +13,10 @@ import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.function.time.CalendarFunctions;
+import dev.freshet.type.Ranges;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -130,24 +129,29 @@ final class ConversionFunctions {
 
     /** The value if the type can hold it, and otherwise the argument at the index or, without one, the type's default. */
     private static Term orDefault(Invocation call, Type type, int index) {
-        Term fallback = call.size() > index
-                ? call.get(index, type::equals, "the type " + type) : fallback(type);
+        Term fallback = call.size() > index ? call.get(index, type::equals, "the type " + type) : fallback(type);
         return Term.of(type, "coalesce(%s, %s)", accurate(call.get(0), type.base()), fallback);
     }
 
     /** What a failed conversion gives. For a Date32 that is its first day, and not the default of a column. */
-static Term fallback(Type type) {
-return type == Types.DATE32 ? Term.constant(type, Ranges.firstDate(type)) : Term.defaultOf(type);
-}
+    static Term fallback(Type type) {
+        return type == Types.DATE32 ? Term.constant(type, Ranges.firstDate(type)) : Term.defaultOf(type);
+    }
 
-private static ScalarFunction family(
+    private static ScalarFunction family(
             Functions.Registry table, String name, int least, int most, Function<Invocation, Type> target) {
         table.scalar(name + "OrNull", least, most)
                 .is(call -> TextConversions.parseOrNull(call.string(0), target.apply(call)));
-        table.scalar(name + "OrZero", least, most).revision(name.equals("toDate32") ? 1 : 0).is(call -> {
-            Type type = target.apply(call);
-            return Term.of(type, "coalesce(%s, %s)", TextConversions.parseOrNull(call.string(0), type), fallback(type));
-        });
+        table.scalar(name + "OrZero", least, most)
+                .revision(name.equals("toDate32") ? 1 : 0)
+                .is(call -> {
+                    Type type = target.apply(call);
+                    return Term.of(
+                            type,
+                            "coalesce(%s, %s)",
+                            TextConversions.parseOrNull(call.string(0), type),
+                            fallback(type));
+                });
         return table.scalar(name, least, most).is(call -> {
             Type type = target.apply(call);
             if (!Types.isDate(type)) {

@@ -1,7 +1,7 @@
 package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.error.QueryException;
+
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
@@ -41,13 +41,22 @@ final class MultiSearchFunctions {
     /** The function's result for the string and each element. */
     private static Term each(Invocation call, String function) {
         Term needles = Casts.to(call.array(1), new Type.Array(Types.STRING));
-        return Composites.map(needles, Types.STRING, "needle", needle -> call.call(function, call.string(0), function.equals("match") ? pattern(needle) : needle)); }
+        return Composites.map(
+                needles,
+                Types.STRING,
+                "needle",
+                needle -> call.call(function, call.string(0), function.equals("match") ? pattern(needle) : needle));
+    }
 
-/** ClickHouse would end the pattern at a zero byte. */
-private static Term pattern(Term text) {
-return Term.of(Types.STRING, "CASE WHEN contains(%1, chr(0)) THEN %2 ELSE %1 END", text,
-Primitive.failure(NOT_IMPLEMENTED, "A zero byte in a pattern of the multiMatch functions is not supported"));
-}
+    /** ClickHouse would end the pattern at a zero byte. */
+    private static Term pattern(Term text) {
+        return Term.of(
+                Types.STRING,
+                "CASE WHEN contains(%1, chr(0)) THEN %2 ELSE %1 END",
+                text,
+                Primitive.failure(
+                        NOT_IMPLEMENTED, "A zero byte in a pattern of the multiMatch functions is not supported"));
+    }
 
     private static Primitive hits(Term results) {
         return Primitive.of(

@@ -130,9 +130,11 @@ public final class DisplayFunctions {
             rest = split[1];
         }
         if (parts.isEmpty() && least < SECONDS) {
-return seconds < 0 ? "-" : "";
-}
-String last = parts.isEmpty() ? "0 " + UNITS.get(greatest > SECONDS ? least : SECONDS).getKey() + "s" : parts.remove(parts.size() - 1);
+            return seconds < 0 ? "-" : "";
+        }
+        String last = parts.isEmpty()
+                ? "0 " + UNITS.get(greatest > SECONDS ? least : SECONDS).getKey() + "s"
+                : parts.remove(parts.size() - 1);
         return (seconds < 0 ? "-" : "") + (parts.isEmpty() ? "" : String.join(", ", parts) + " and ") + last;
     }
 }

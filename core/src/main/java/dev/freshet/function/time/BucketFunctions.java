@@ -1,9 +1,5 @@
 package dev.freshet.function.time;
 
-import java.time.Instant;
-import java.util.List;
-import java.util.Locale;
-import java.time.ZoneId;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
@@ -21,7 +17,11 @@ import dev.freshet.function.primitive.Term;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** The start of the minute, day, month or other bucket that a date or an instant lies in, by its zone's wall clock. */
@@ -30,12 +30,18 @@ public final class BucketFunctions {
 
     public static void declare(Functions.Registry table) {
         table.scalar("toMonday", 1, 2).revision(1).is(call -> dayOfWeek(local(call, 1), 0, 0));
-for (String unit : List.of("Month", "Quarter", "Year")) {
-table.scalar("toStartOf" + unit, 1, 2).revision(1)
-.is(call -> Term.cast(Types.DATE, "date_trunc('" + unit.toLowerCase(Locale.ROOT) + "', %s)", local(call, 1)).keepingNull());
-}
-table.scalar("toStartOfISOYear", 1, 2).revision(1)
-.is(call -> notBefore1970(call, 1, Term.cast(Types.DATE, "date_trunc('isoyear', %s)", local(call, 1))));
+        for (String unit : List.of("Month", "Quarter", "Year")) {
+            table.scalar("toStartOf" + unit, 1, 2)
+                    .revision(1)
+                    .is(call -> Term.cast(
+                                    Types.DATE,
+                                    "date_trunc('" + unit.toLowerCase(Locale.ROOT) + "', %s)",
+                                    local(call, 1))
+                            .keepingNull());
+        }
+        table.scalar("toStartOfISOYear", 1, 2)
+                .revision(1)
+                .is(call -> notBefore1970(call, 1, Term.cast(Types.DATE, "date_trunc('isoyear', %s)", local(call, 1))));
         CalendarFunctions.part(table, "toLastDayOfMonth", Types.DATE, "last_day(%s)")
                 .anyCase("last_day");
         Map.of("toStartOfWeek", 0, "toLastDayOfWeek", 6)
@@ -98,32 +104,44 @@ table.scalar("toStartOfISOYear", 1, 2).revision(1)
     }
 
     /** Whether the first instants of the type lie on 1969-12-31 in the zone. Their weeks, months and years then start in 1970. */
-public static boolean startsIn1969(Type type, ZoneId zone) {
-return type.base() instanceof Type.DateTime && zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds() < 0;
-}
+    public static boolean startsIn1969(Type type, ZoneId zone) {
+        return type.base() instanceof Type.DateTime
+                && zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds() < 0;
+    }
 
-/** The day that stands for a day or a wall clock of such a type, where the start of a period is wanted. */
-public static Term dayFrom1970(Primitive local) {
-return Term.cast(Types.DATE, local)
-.let(day -> Term.of(Types.DATE, "CASE WHEN %1 = DATE '1969-12-31' THEN DATE '1970-01-01' ELSE %1 END", day));
-}
+    /** The day that stands for a day or a wall clock of such a type, where the start of a period is wanted. */
+    public static Term dayFrom1970(Primitive local) {
+        return Term.cast(Types.DATE, local)
+                .let(day -> Term.of(
+                        Types.DATE, "CASE WHEN %1 = DATE '1969-12-31' THEN DATE '1970-01-01' ELSE %1 END", day));
+    }
 
-private static Primitive local(Invocation call, int zoneIndex) {
-Primitive local = CalendarFunctions.local(call, zoneIndex);
-ZoneId zone = CalendarFunctions.zone(call, zoneIndex);
-return zone != null && startsIn1969(call.type(0), zone) ? dayFrom1970(local).value() : local;
-}
+    private static Primitive local(Invocation call, int zoneIndex) {
+        Primitive local = CalendarFunctions.local(call, zoneIndex);
+        ZoneId zone = CalendarFunctions.zone(call, zoneIndex);
+        return zone != null && startsIn1969(call.type(0), zone)
+                ? dayFrom1970(local).value()
+                : local;
+    }
 
-/** Keeps the start of a period within its type, if that has no values before 1970 and the argument is none either. */
-private static Term notBefore1970(Invocation call, int zoneIndex, Term start) {
-if (call.type(0) != Types.DATE && !(call.type(0) instanceof Type.DateTime)) {
-return start.keepingNull();
-}
-Primitive value = Types.isDate(start.type()) ? Primitive.of("CAST(%s AS DATE)", local(call, zoneIndex)) : call.get(0).value();
-return Term.of(start.type(), "greatest(%1, CASE WHEN %2 >= %3 THEN %3 END)", start, value, Term.defaultOf(start.type())).keepingNull();
-}
+    /** Keeps the start of a period within its type, if that has no values before 1970 and the argument is none either. */
+    private static Term notBefore1970(Invocation call, int zoneIndex, Term start) {
+        if (call.type(0) != Types.DATE && !(call.type(0) instanceof Type.DateTime)) {
+            return start.keepingNull();
+        }
+        Primitive value = Types.isDate(start.type())
+                ? Primitive.of("CAST(%s AS DATE)", local(call, zoneIndex))
+                : call.get(0).value();
+        return Term.of(
+                        start.type(),
+                        "greatest(%1, CASE WHEN %2 >= %3 THEN %3 END)",
+                        start,
+                        value,
+                        Term.defaultOf(start.type()))
+                .keepingNull();
+    }
 
-/** * A day of the week that starts {@code shift} days before Monday. The default of Date and DateTime lies in a week that
+    /** * A day of the week that starts {@code shift} days before Monday. The default of Date and DateTime lies in a week that
      * starts before both types do, so the days from 1970 on get no earlier one.
      */
     private static Term dayOfWeek(Primitive local, int shift, int days) {
@@ -141,8 +159,8 @@ return Term.of(start.type(), "greatest(%1, CASE WHEN %2 >= %3 THEN %3 END)", sta
     private static Term start(Invocation call, int zoneIndex, TimeUnitName unit, long count) {
         Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, zoneIndex));
         boolean givesDate = unit.compareTo(TimeUnitName.DAY) > 0;
-Primitive local = givesDate ? local(call, zoneIndex) : CalendarFunctions.local(call, zoneIndex);
-Term day = Term.of(Types.DATE, "CAST(%s AS DATE)", local);
+        Primitive local = givesDate ? local(call, zoneIndex) : CalendarFunctions.local(call, zoneIndex);
+        Term day = Term.of(Types.DATE, "CAST(%s AS DATE)", local);
         Term start = switch (unit) {
             case NANOSECOND, MICROSECOND, MILLISECOND -> {
                 int precision = unit.precision();
@@ -189,18 +207,20 @@ Term day = Term.of(Types.DATE, "CAST(%s AS DATE)", local);
                         multiple(
                                 Primitive.of("((year(%1) - 1900) * 12 + month(%1) - 1)", local),
                                 unit == TimeUnitName.QUARTER ? count * 3 : count));
-            case YEAR -> Term.of(Types.DATE, "make_date(%s, 1, 1)", multiple(Primitive.call("year", local), count)); };
-// Only a bucket that 1970 does not start with can reach back beyond it.
-int offset = type.effectiveZone().getRules().getOffset(Instant.EPOCH).getTotalSeconds();
-boolean reachesBack = switch (unit) {
-case SECOND -> offset % count != 0;
-case MINUTE -> offset % (count * 60) != 0;
-case HOUR -> offset != 0 && (count > 1 || offset % 3600 != 0);
-case WEEK -> true;
-case MONTH, QUARTER, YEAR -> count > 1;
-default -> false;
-};
-return reachesBack ? notBefore1970(call, zoneIndex, start) : start.keepingNull(); }
+            case YEAR -> Term.of(Types.DATE, "make_date(%s, 1, 1)", multiple(Primitive.call("year", local), count));
+        };
+        // Only a bucket that 1970 does not start with can reach back beyond it.
+        int offset = type.effectiveZone().getRules().getOffset(Instant.EPOCH).getTotalSeconds();
+        boolean reachesBack = switch (unit) {
+            case SECOND -> offset % count != 0;
+            case MINUTE -> offset % (count * 60) != 0;
+            case HOUR -> offset != 0 && (count > 1 || offset % 3600 != 0);
+            case WEEK -> true;
+            case MONTH, QUARTER, YEAR -> count > 1;
+            default -> false;
+        };
+        return reachesBack ? notBefore1970(call, zoneIndex, start) : start.keepingNull();
+    }
 
     /** The starts of the slots, half an hour long unless a size is given, that a span of seconds touches. */
     private static Term slots(Invocation call) {

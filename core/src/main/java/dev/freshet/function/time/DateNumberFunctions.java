@@ -102,9 +102,15 @@ public final class DateNumberFunctions {
                     new Type.DateTime(CalendarFunctions.zone(call, 1)));
         });
         table.scalar("toUTCTimestamp", 2)
-                .anyCase("to_utc_timestamp").revision(1).is(call -> saturated(TimeConversions.fromLocal(coarse(call).value(), inNamedZone(call)).as(call.type(0))));
+                .anyCase("to_utc_timestamp")
+                .revision(1)
+                .is(call -> saturated(TimeConversions.fromLocal(coarse(call).value(), inNamedZone(call))
+                        .as(call.type(0))));
         table.scalar("fromUTCTimestamp", 2)
-                .anyCase("from_utc_timestamp").revision(1).is(call -> saturated(Term.of(call.type(0), TimeConversions.local(coarse(call).as(inNamedZone(call))))));
+                .anyCase("from_utc_timestamp")
+                .revision(1)
+                .is(call -> saturated(
+                        Term.of(call.type(0), TimeConversions.local(coarse(call).as(inNamedZone(call))))));
         table.scalar("toInterval", 2)
                 .is(call -> call.call(
                         "toInterval"
@@ -187,10 +193,10 @@ public final class DateNumberFunctions {
     }
 
     private static Term saturated(Term time) {
-return time.type() instanceof Type.DateTime ? Casts.to(TimeConversions.toNumber(time), time.type()) : time;
-}
+        return time.type() instanceof Type.DateTime ? Casts.to(TimeConversions.toNumber(time), time.type()) : time;
+    }
 
-private static long epoch(Invocation call) {
+    private static long epoch(Invocation call) {
         return call.size() > 1 ? call.constantLong(1) : 0;
     }
 

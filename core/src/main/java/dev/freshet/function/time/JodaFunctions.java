@@ -76,9 +76,10 @@ public final class JodaFunctions {
         } else if (letter.equals("G")) {
             return Primitive.of("%s", width > 3 ? "Anno Domini" : "AD");
         } else if (letter.equals("S")) {
-if (width > 9) {
-throw new QueryException(NOT_IMPLEMENTED, "More than nine letters S are not supported in a pattern of Joda's");
-}
+            if (width > 9) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED, "More than nine letters S are not supported in a pattern of Joda's");
+            }
             return Primitive.of("rpad(strftime(%s, '%n'), %s, '0')", call.get(0), width);
         }
         String pattern = NUMBERS.get(letter);

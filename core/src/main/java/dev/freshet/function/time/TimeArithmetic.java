@@ -39,9 +39,9 @@ public final class TimeArithmetic {
     /** Intervals of one unit add up. Others stay apart in a tuple, as a day is not always 24 hours. */
     private static Term joinIntervals(Invocation call, boolean subtract) {
         List<Term> parts = new ArrayList<>(intervals(call.get(0)));
-if (parts.isEmpty()) {
-throw call.illegal(0, "at least one interval");
-}
+        if (parts.isEmpty()) {
+            throw call.illegal(0, "at least one interval");
+        }
         for (Term given : intervals(call.get(1))) {
             Term next = subtract ? Term.of(given.type(), "-%s", given) : given;
             int last = parts.size() - 1;

@@ -115,13 +115,14 @@ public final class Lexer {
             }
         }
         if (radix == 16) {
-int fraction = charAt(end) == '.' ? digitsEnd(end + 1, 16) : end;
-int exponent = charAt(fraction + 1) == '+' || charAt(fraction + 1) == '-' ? fraction + 2 : fraction + 1;
-if ((charAt(fraction) == 'p' || charAt(fraction) == 'P') && isDigit(charAt(exponent))) {
-end = digitsEnd(exponent, 10);
-}
-}
-if (!isWordPart(charAt(end))) { return token(Kind.NUMBER, end);
+            int fraction = charAt(end) == '.' ? digitsEnd(end + 1, 16) : end;
+            int exponent = charAt(fraction + 1) == '+' || charAt(fraction + 1) == '-' ? fraction + 2 : fraction + 1;
+            if ((charAt(fraction) == 'p' || charAt(fraction) == 'P') && isDigit(charAt(exponent))) {
+                end = digitsEnd(exponent, 10);
+            }
+        }
+        if (!isWordPart(charAt(end))) {
+            return token(Kind.NUMBER, end);
         }
         // A name may start with digits, as in 5xx_errors.
         return wordEnd(offset) > end ? token(Kind.WORD, wordEnd(offset)) : error("a malformed number", wordEnd(end));

@@ -49,10 +49,10 @@ public final class NumberLiterals {
             return new Expr.Literal(Double.valueOf(sign + digits), sign + digits, position);
         }
         if (radix == 16 && (digits.contains("p") || digits.contains("P"))) {
-double value = Double.parseDouble(sign + digits);
-return new Expr.Literal(value, Double.isFinite(value) ? Double.toString(value) : sign + "inf", position);
-}
-if (radix == 10 && digits.length() <= DIGITS_IN_ANY_LONG) {
+            double value = Double.parseDouble(sign + digits);
+            return new Expr.Literal(value, Double.isFinite(value) ? Double.toString(value) : sign + "inf", position);
+        }
+        if (radix == 10 && digits.length() <= DIGITS_IN_ANY_LONG) {
             long magnitude = Long.parseLong(digits);
             // The sign of a zero counts where it is read as a float.
             return negative && magnitude == 0

@@ -1,8 +1,9 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
+
 import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
 import dev.freshet.sql.lexer.InlineData;
 import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Command;
@@ -29,41 +30,48 @@ final class InsertParser {
     private InsertParser() {}
 
     static Command insert(InlineData inline, int start, Tokens in) {
-return insertWith(List.of(), inline, start, in);
-}
+        return insertWith(List.of(), inline, start, in);
+    }
 
-static Command insertWith(List<Query.With> with, InlineData inline, int start, Tokens in) {
-Header header = header(in);
+    static Command insertWith(List<Query.With> with, InlineData inline, int start, Tokens in) {
+        Header header = header(in);
         Map<String, String> settings = new LinkedHashMap<>(header.settings());
         Position position = in.position();
-Statement.Source source = source(inline, settings, in);
-if (!with.isEmpty()) {
-if (!(source instanceof Statement.FromQuery rows && rows.data() == null && rows.query().first().with().isEmpty())) {
-throw new QueryException(SYNTAX_ERROR, position, "A WITH before INSERT needs a SELECT that has none of its own, and no data");
-}
-source = new Statement.FromQuery(startingWith(with, rows.query()), null);
-}
+        Statement.Source source = source(inline, settings, in);
+        if (!with.isEmpty()) {
+            if (!(source instanceof Statement.FromQuery rows
+                    && rows.data() == null
+                    && rows.query().first().with().isEmpty())) {
+                throw new QueryException(
+                        SYNTAX_ERROR,
+                        position,
+                        "A WITH before INSERT needs a SELECT that has none of its own, and no data");
+            }
+            source = new Statement.FromQuery(startingWith(with, rows.query()), null);
+        }
         Statement insert = StreamParser.consuming(new Statement.Insert(header.table(), header.columns(), source), in);
         return new Command(insert, null, null, Collections.unmodifiableMap(settings), in.textFrom(start));
     }
 
     /** Whether the statement is an INSERT that has the WITH clause of its query before it. */
-static boolean followsWith(Tokens in) {
-if (!in.at("WITH")) {
-return false;
-}
-int depth = 0;
-for (int ahead = 1; !in.peek(ahead).endsStatement(); ahead++) {
-Token token = in.peek(ahead);
-depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-if (depth == 0 && (token.is("SELECT") || (token.is("INSERT") && in.peek(ahead + 1).is("INTO")))) {
-return token.is("INSERT");
-}
-}
-return false;
-}
+    static boolean followsWith(Tokens in) {
+        if (!in.at("WITH")) {
+            return false;
+        }
+        int depth = 0;
+        for (int ahead = 1; !in.peek(ahead).endsStatement(); ahead++) {
+            Token token = in.peek(ahead);
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            if (depth == 0
+                    && (token.is("SELECT")
+                            || (token.is("INSERT") && in.peek(ahead + 1).is("INTO")))) {
+                return token.is("INSERT");
+            }
+        }
+        return false;
+    }
 
-/** Finds where the data starts. There is no answer while more of the format's name, or the line break after it, could still come. */
+    /** Finds where the data starts. There is no answer while more of the format's name, or the line break after it, could still come. */
     static OptionalInt dataOffset(Tokens in) {
         header(in);
         if (QueryParser.atQuery(in, 0) && INPUT.matcher(in.text()).find()) {
@@ -89,12 +97,13 @@ return false;
     }
 
     private static Query startingWith(List<Query.With> with, Query query) {
-return query instanceof Query.SetOperation set
-? new Query.SetOperation(set.operator(), set.distinct(), startingWith(with, set.left()), set.right(), set.position())
-: query.first().withEntries(with);
-}
+        return query instanceof Query.SetOperation set
+                ? new Query.SetOperation(
+                        set.operator(), set.distinct(), startingWith(with, set.left()), set.right(), set.position())
+                : query.first().withEntries(with);
+    }
 
-private static Expr value(Tokens in) {
+    private static Expr value(Tokens in) {
         return in.at("DEFAULT") && in.peek(1).endsItem()
                 ? new Expr.Default(in.take().position())
                 : ExpressionParser.expression(in);

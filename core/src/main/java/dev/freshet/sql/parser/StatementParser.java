@@ -1,6 +1,5 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.sql.tree.Query;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
@@ -10,6 +9,7 @@ import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Command;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableElement;
 import java.util.ArrayList;
@@ -35,12 +35,12 @@ final class StatementParser {
             return InsertParser.insert(inline, start, in);
         }
         if (InsertParser.followsWith(in)) {
-in.expect("WITH");
-List<Query.With> with = QueryParser.with(in);
-in.expect("INSERT");
-return InsertParser.insertWith(with, inline, start, in);
-}
-Statement statement = StreamParser.consuming(statement(in), in);
+            in.expect("WITH");
+            List<Query.With> with = QueryParser.with(in);
+            in.expect("INSERT");
+            return InsertParser.insertWith(with, inline, start, in);
+        }
+        Statement statement = StreamParser.consuming(statement(in), in);
         Command.Outfile outfile = in.accept("INTO", "OUTFILE") ? outfile(in) : null;
         Map<String, String> settings = new LinkedHashMap<>(SettingsParser.clause(in));
         if (statement instanceof Statement.CreateTable create) {

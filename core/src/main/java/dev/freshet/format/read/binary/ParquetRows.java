@@ -114,7 +114,8 @@ public final class ParquetRows {
         return types.entrySet().stream()
                 .map(column -> new Field(
                         column.getKey(),
-                        Supertypes.lossless(column.getValue()).orElseGet(() -> Supertypes.of(column.getValue()))
+                        Supertypes.lossless(column.getValue())
+                                .orElseGet(() -> Supertypes.of(column.getValue()))
                                 .orNullIf(column.getValue().size() < bySchema.size())))
                 .toList();
     }

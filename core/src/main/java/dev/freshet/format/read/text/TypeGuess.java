@@ -1,6 +1,5 @@
 package dev.freshet.format.read.text;
 
-import dev.freshet.type.Ranges;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -9,6 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.freshet.format.codec.Row;
 import dev.freshet.type.Notation;
+import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.io.IOException;
@@ -38,10 +38,10 @@ final class TypeGuess {
         LONG,
         FLOAT,
         DATE,
-/** A day that Date holds and DateTime does not. */
-LATE_DATE,
-TIME,
-/** A time that DateTime cannot hold. */
+        /** A day that Date holds and DateTime does not. */
+        LATE_DATE,
+        TIME,
+        /** A time that DateTime cannot hold. */
         FINE_TIME,
         ARRAY,
         OBJECT,
@@ -214,14 +214,16 @@ TIME,
             LocalDate day = LocalDate.of(year, Integer.parseInt(text, 5, 7, 10), Integer.parseInt(text, 8, 10, 10));
             boolean timed = text.length() > 10;
             // These are the whole years of DateTime64(9).
-if (year < 1678 || year > 2261
+            if (year < 1678
+                    || year > 2261
                     || (timed && !TIME.matcher(text).region(10, text.length()).matches())) {
                 return Shape.TEXT;
             }
             if (!timed && year > 2105 && Ranges.holds(day, Types.DATE)) {
-return Shape.LATE_DATE;
-}
-if (year < 1970 || year > 2105
+                return Shape.LATE_DATE;
+            }
+            if (year < 1970
+                    || year > 2105
                     || text.indexOf('.') > 0
                     || (day.equals(LocalDate.EPOCH) && text.indexOf('+') > 0)) {
                 return Shape.FINE_TIME;
@@ -298,7 +300,9 @@ if (year < 1970 || year > 2105
         if (isOnly(Shape.DATE, Shape.TIME)) {
             return Types.DATE_TIME;
         }
-        return isOnly(Shape.DATE, Shape.LATE_DATE, Shape.TIME, Shape.FINE_TIME) ? new Type.DateTime64(9, null) : Types.STRING;
+        return isOnly(Shape.DATE, Shape.LATE_DATE, Shape.TIME, Shape.FINE_TIME)
+                ? new Type.DateTime64(9, null)
+                : Types.STRING;
     }
 
     private boolean isOnly(Shape... shapes) {
