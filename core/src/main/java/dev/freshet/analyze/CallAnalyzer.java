@@ -6,12 +6,14 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
+import static dev.freshet.error.ErrorCode.UNSUPPORTED_METHOD;
 
 import dev.freshet.analyze.dictionary.LambdaLookups;
 import dev.freshet.analyze.names.Literals;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.analyze.names.Shorthands;
 import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
@@ -35,9 +37,11 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -51,6 +55,7 @@ final class CallAnalyzer {
     private final Map<List<Object>, Column> elements = new HashMap<>();
     private final Map<Expression.Transform, Expression> lifted = new HashMap<>();
     private final LookupAnalyzer lookups;
+    private final Set<String> lambdasInCall = new HashSet<>();
     private int lambdaDepth;
 
     CallAnalyzer(ExpressionAnalyzer expressions) {
@@ -120,6 +125,9 @@ final class CallAnalyzer {
         if (name.equals("arrayJoin")) {
             return arrayJoin(call);
         }
+        if (!Functions.isScalar(name) && expressions.aliasSyntax(name).orElse(null) instanceof Expr.Lambda lambda) {
+            return callNamed(lambda, call);
+        }
         ScalarFunction function = Functions.scalar(name);
         if (!call.parameters().isEmpty() || call.distinct()) {
             throw new QueryException(
@@ -157,6 +165,24 @@ final class CallAnalyzer {
                         .<Expression>map(deferred -> deferred.volatileCall(bound))
                         .orElse(bound)
                 : result;
+    }
+
+    /** Calls a lambda by the name that WITH gave it. */
+    private Expression callNamed(Expr.Lambda lambda, Expr.Call call) {
+        if (!call.parameters().isEmpty() || call.distinct()) {
+            throw new QueryException(FUNCTION_CANNOT_HAVE_PARAMETERS, "A lambda takes neither parameters nor DISTINCT");
+        }
+        List<Expression> arguments = arguments(call.arguments());
+        int count = lambda.parameters().size();
+        invocation(call.name(), arguments, false).requireCount(count, count);
+        if (!lambdasInCall.add(call.name())) {
+            throw new QueryException(UNSUPPORTED_METHOD, "The lambda " + call.name() + " calls itself");
+        }
+        try {
+            return expressions.with(Maps.zip(lambda.parameters(), arguments), lambda.body());
+        } finally {
+            lambdasInCall.remove(call.name());
+        }
     }
 
     /** Checks the count that comes first or after the lambda, and gives the other arguments. */

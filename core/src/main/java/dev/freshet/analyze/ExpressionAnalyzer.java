@@ -13,10 +13,13 @@ import dev.freshet.analyze.names.Literals;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Stability;
 import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Syntax;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -53,6 +56,23 @@ final class ExpressionAnalyzer {
 
     QueryContext context() {
         return context;
+    }
+
+    /** What a subquery inherits. It sees the columns, and the aliases that have one value for all rows. */
+    QueryContext subqueryContext() {
+        Map<String, Expr> constants = new HashMap<>(aliases.byName());
+        constants
+                .entrySet()
+                .removeIf(alias -> scope.has(alias.getKey())
+                        || !Syntax.parts(alias.getValue()).allMatch(ExpressionAnalyzer::isSameForAllRows));
+        return context.inside(scope, constants);
+    }
+
+    private static boolean isSameForAllRows(Expr part) {
+        return part instanceof Expr.Literal
+                || (part instanceof Expr.Call call
+                        && Functions.isScalar(call.name())
+                        && Functions.scalar(call.name()).stability() != Stability.VOLATILE);
     }
 
     Scope scope() {

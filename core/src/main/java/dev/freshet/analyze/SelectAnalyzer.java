@@ -9,6 +9,7 @@ import dev.freshet.collect.Maps;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.Aggregates;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -18,6 +19,7 @@ import dev.freshet.plan.WindowCall;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Query;
+import dev.freshet.sql.tree.Syntax;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,11 +58,11 @@ final class SelectAnalyzer {
     }
 
     Plan analyze() {
-        if (select.totals()) {
+        if (select.totals() && !context.dropsTotals()) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     select.position(),
-                    "WITH TOTALS is supported only in a statement's outermost SELECT");
+                    "WITH TOTALS is supported only in a statement's outermost SELECT, and where an outer query drops the totals");
         }
         return analyze(false, false).rows();
     }
@@ -74,7 +76,8 @@ final class SelectAnalyzer {
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
                 ? FromAnalyzer.one(List.of(List.of("one"), List.of(Schema.SYSTEM, "one")))
-                : new FromAnalyzer(context, aliases, clauses).analyze(select.from());
+                : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses)
+                        .analyze(select.from());
         Deferred deferred = new Deferred(select.windows(), nullOverNoRows);
         ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);
 
@@ -123,6 +126,15 @@ final class SelectAnalyzer {
         }
         order.plan(builder);
         return new Analyzer.Result(project(builder, list), totals);
+    }
+
+    private boolean aggregates() {
+        return select.groupBy() != null
+                || select.items().stream()
+                        .flatMap(Syntax::parts)
+                        .anyMatch(part -> part instanceof Expr.Call call
+                                && call.window() == null
+                                && Aggregates.isAggregate(call.name()));
     }
 
     /** Plans what comes between HAVING and ORDER BY. */

@@ -103,12 +103,14 @@ public final class DateNumberFunctions {
         });
         table.scalar("toUTCTimestamp", 2)
                 .anyCase("to_utc_timestamp")
-                .is(call -> TimeConversions.fromLocal(coarse(call).value(), inNamedZone(call))
-                        .as(call.type(0)));
+                .revision(1)
+                .is(call -> saturated(TimeConversions.fromLocal(coarse(call).value(), inNamedZone(call))
+                        .as(call.type(0))));
         table.scalar("fromUTCTimestamp", 2)
                 .anyCase("from_utc_timestamp")
-                .is(call ->
-                        Term.of(call.type(0), TimeConversions.local(coarse(call).as(inNamedZone(call)))));
+                .revision(1)
+                .is(call -> saturated(
+                        Term.of(call.type(0), TimeConversions.local(coarse(call).as(inNamedZone(call))))));
         table.scalar("toInterval", 2)
                 .is(call -> call.call(
                         "toInterval"
@@ -188,6 +190,10 @@ public final class DateNumberFunctions {
                                 "CASE WHEN substr(%1::VARCHAR, 15, 1) <> '7' THEN 0 ELSE ('0x' || replace(left(%1::VARCHAR, 13), '-', ''))::BIGINT END",
                                 call.get(0, Types.UUID::equals, "a UUID")),
                         MILLISECONDS.withZone(CalendarFunctions.zone(call, 1))));
+    }
+
+    private static Term saturated(Term time) {
+        return time.type() instanceof Type.DateTime ? Casts.to(TimeConversions.toNumber(time), time.type()) : time;
     }
 
     private static long epoch(Invocation call) {
