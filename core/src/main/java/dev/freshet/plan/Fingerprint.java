@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import dev.freshet.function.primitive.Reduction;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.collect.Maps;
@@ -143,7 +144,8 @@ public final class Fingerprint {
     private String call(AggregateCall call, Map<Column, String> columns) {
         String filter = call.filter() == null ? null : value(call.filter(), columns);
         return digest(
-                call.reduction(),
+                // A tally stores what a bag does. Only the engine's plan for it differs.
+call.reduction() == Reduction.TALLY ? Reduction.BAG : call.reduction(),
                 call.type(),
                 values(call.inputs(), columns),
                 call.distinct(),

@@ -20,22 +20,33 @@ public final class Addresses {
     private static final int GROUPS = 8;
     private static final int MAX_LENGTH = 45;
     private static final Pattern GROUP = Pattern.compile("\\p{XDigit}{1,4}");
-    private static final Pattern DOTTED =
-            Pattern.compile(String.join("\\.", Collections.nCopies(4, "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)")));
-
-    private Addresses() {}
+    
+private Addresses() {}
 
     public static Optional<Long> version4(String text) {
-        Matcher parts = DOTTED.matcher(text);
-        if (!parts.matches()) {
-            return Optional.empty();
-        }
-        long address = 0;
-        for (int part = 1; part <= 4; part++) {
-            address = address << 8 | Integer.parseInt(parts.group(part));
-        }
-        return Optional.of(address);
-    }
+        byte[] bytes = ByteStrings.bytes(text);
+return Optional.of(version4(bytes, 0, bytes.length)).filter(address -> address >= 0);
+}
+
+/** Reads four numbers up to 255, without leading zeros and with dots between them. Any other text gives -1. */
+public static long version4(byte[] text, int start, int end) {
+long address = 0;
+int at = start;
+for (int part = 1; part <= 4; part++) {
+int first = at;
+int value = 0;
+for (; at < end && at - first < 3 && text[at] >= '0' && text[at] <= '9'; at++) {
+value = value * 10 + text[at] - '0';
+}
+boolean isEnded = part == 4 ? at == end : at < end && text[at] == '.';
+if (at == first || value > 255 || (text[first] == '0' && at > first + 1) || !isEnded) {
+return -1;
+}
+address = address << 8 | value;
+at++;
+}
+return address;
+}
 
     /** Also reads an IPv4 address, as its mapped form. The JDK's parser would take zones and brackets, and look names up. */
     public static Optional<BigInteger> version6(String text) {

@@ -1,6 +1,6 @@
 package dev.freshet.format.read;
 
-import dev.freshet.format.codec.FastFieldParser;
+import dev.freshet.type.FastFieldParser;
 import dev.freshet.format.codec.Row;
 import dev.freshet.type.Notation;
 import dev.freshet.type.WrittenDates;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.block.BlockBuilder;
 import dev.freshet.engine.duckdb.block.BlockSpool;
-import dev.freshet.format.codec.FastFieldParser;
+import dev.freshet.type.FastFieldParser;
 import dev.freshet.format.codec.Row;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.FieldConversions;

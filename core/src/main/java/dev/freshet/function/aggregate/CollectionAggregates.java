@@ -150,7 +150,7 @@ final class CollectionAggregates {
                 "array_slice(let(g, %s, list_select(g, list_grade_up(list_transform(g, lambda e: -e.f2)))), 1, %s)",
                 grouped((Type.Tuple) entry.type(), "sum"), Math.max(MIN_CANDIDATES, wanted * CANDIDATES_FOR_EACH));
         return Aggregation.of(
-                Accumulator.collecting(Reduction.BAG, entry, heaviestFirst),
+                Accumulator.collecting(Reduction.TALLY, entry, heaviestFirst),
                 entries -> Term.of(
                         new Type.Array(call.arguments().type(0)),
                         "list_transform(array_slice(%s, 1, %s), lambda e: e.f1)",
@@ -183,7 +183,7 @@ final class CollectionAggregates {
         }
         Type.Tuple entry = new Type.Tuple(fields);
         Accumulator accumulator = Accumulator.concatenating(
-                Reduction.BAG, Casts.to(wanted.apply(given), new Type.Array(entry)), grouped(entry, function));
+                function.equals("sum") ? Reduction.TALLY : Reduction.BAG, Casts.to(wanted.apply(given), new Type.Array(entry)), grouped(entry, function));
         return Aggregation.of(accumulator, entries -> {
             if (isMap) {
                 return entries.as(new Type.Mapping(fields.get(0), fields.get(1)));

@@ -1,5 +1,6 @@
 package dev.freshet.function.aggregate;
 
+import java.util.function.UnaryOperator;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.PARAMETER_OUT_OF_BOUND;
 
@@ -26,7 +27,7 @@ final class QuantileAggregates {
     /** The standard error in rank is at most half over the root of this, 0.28%, however often states were merged. */
     private static final int SAMPLE_SIZE = 32_768;
 
-    /** How a level, {@code %1}, picks a place in the sorted list v. */
+    /** How a level, {@code %1}, picks a rank in the list v. */
     private enum Rule {
         INTERPOLATE(""),
         EXCLUSIVE(""),
@@ -46,6 +47,7 @@ final class QuantileAggregates {
     private QuantileAggregates() {}
 
     static void declare(Functions.Registry table) {
+Ranks.CALLBACKS.forEach(table::register);
         Map.of(
                         "",
                         new Family(Rule.INTERPOLATE, false, false),
@@ -151,22 +153,15 @@ final class QuantileAggregates {
                         Reduction.BAG, Term.tuple(List.of(Term.cast(Types.FLOAT32, "random()"), value)), sample)
                 : Accumulator.collecting(Reduction.BAG, value, Primitive.Argument.FIRST);
         return Aggregation.of(
-                Types.isFloat(own) ? accumulator.onlyIf(Term.condition("NOT isnan(%s)", value)) : accumulator, kept -> {
-                    Term picked = result.apply(levels.stream()
-                            .map(level -> pick(family.rule(), Term.constant(Types.FLOAT64, level), own, type))
-                            .toList());
-                    return Term.of(
-                            picked.type(),
-                            "let(v, list_sort(%s), %s)",
-                            sampled ? Primitive.of("list_transform(%s, lambda e: e.f2)", kept) : kept,
-                            picked);
-                });
+                Types.isFloat(own) ? accumulator.onlyIf(Term.condition("NOT isnan(%s)", value)) : accumulator, kept -> Ranks.in(
+sampled ? Primitive.of("list_transform(%s, lambda e: e.f2)", kept) : kept.value(), own,
+atRank -> result.apply(levels.stream().map(level -> pick(family.rule(), Term.constant(Types.FLOAT64, level), own, type, atRank)).toList())));
     }
 
-    /** One quantile of the sorted list v, or NULL if that is empty. */
-    private static Term pick(Rule rule, Term level, Type own, Type type) {
+    /** One quantile of the list v, or NULL if that is empty. */
+private static Term pick(Rule rule, Term level, Type own, Type type, UnaryOperator<Primitive> atRank) {
         if (!rule.place.isEmpty()) {
-            Term value = Term.of(own.orNull(), "v[%s]", Primitive.of(rule.place, level));
+            Term value = Term.of(own.orNull(), atRank.apply(Primitive.of(rule.place, level)));
             return Casts.to(value, type.orNull()).as(type);
         }
         if (rule == Rule.EXCLUSIVE && (level.known() instanceof Double bound) && (bound == 0 || bound == 1)) {
@@ -178,10 +173,10 @@ final class QuantileAggregates {
                         : "%s * (len(v) - 1)",
                 level);
         Primitive below = Primitive.of("floor(%s)::BIGINT", index);
-        Function<String, Primitive> at = element -> Primitive.of("%s::DOUBLE", ticks(Term.of(own, element, below)));
+        Function<String, Primitive> at = rank -> Primitive.of("%s::DOUBLE", ticks(Term.of(own, atRank.apply(Primitive.of(rank, below)))));
         Primitive mixed = Primitive.of(
                 "CASE WHEN %1 = len(v) - 1 THEN %3 ELSE %4 * (%1 + 1 - %2) + %5 * (%2 - %1) END",
-                below, index, at.apply("v[-1]"), at.apply("v[%s + 1]"), at.apply("v[%s + 2]"));
+                below, index, at.apply("len(v)"), at.apply("%s + 1"), at.apply("%s + 2"));
         return fromTicks(mixed, type);
     }
 

@@ -20,14 +20,14 @@ final class Tallies {
     static Accumulator of(Term value, Term weight) {
         Term entry = Term.tuple(List.of(SignedZeros.unsigned(value), Casts.to(weight, Types.INT128)));
         return Accumulator.collecting(
-                Reduction.BAG, entry, CollectionAggregates.grouped((Type.Tuple) entry.type(), "sum"));
+                Reduction.TALLY, entry, CollectionAggregates.grouped((Type.Tuple) entry.type(), "sum"));
     }
 
     /** Counts in how many rows' arrays each element occurs. No array may have an element twice. */
     static Accumulator ofElements(Term array) {
         Term entries = Composites.map(array, Composites.element(array), "x", x -> Term.tuple(List.of(x, ONE)));
         return Accumulator.concatenating(
-                Reduction.BAG, entries, CollectionAggregates.grouped((Type.Tuple) Composites.element(entries), "sum"));
+                Reduction.TALLY, entries, CollectionAggregates.grouped((Type.Tuple) Composites.element(entries), "sum"));
     }
 
     static Term values(Term tally) {

@@ -34,7 +34,7 @@ public final class CastCallbacks {
             JavaFunction.of("parse_or_null", String.class, TWO_STRINGS, a -> parseOrNull(a, ValueParser::parse)));
 
     public static final List<JavaFunction> ALL = Stream.of(
-                    OWN, Zones.CALLBACKS, FieldConversions.READERS,
+                    OWN, Zones.CALLBACKS, UsualText.CALLBACKS, FieldConversions.READERS,
                     Bytes.CALLBACKS,
                     AddressConversions.CALLBACKS,
                     JsonConversions.CALLBACKS)
@@ -54,9 +54,15 @@ public final class CastCallbacks {
     }
 
     private static @Nullable String parseOrNull(Object[] arguments, BiFunction<Type, String, @Nullable Object> parser) {
-        try {
-            return parse(arguments, parser);
-        } catch (QueryException bad) {
+        Type type = type((String) arguments[1]);
+String text = (String) arguments[0];
+// Most text that is no number is known by its first character, and an exception costs microseconds.
+if ((type instanceof Type.Int || type instanceof Type.Floating) && (text.isEmpty() || "0123456789+-.iInN".indexOf(text.charAt(0)) < 0)) {
+return null;
+}
+// Unlike a plain cast, these do not wrap an integer that is too large.
+boolean isChecked = type instanceof Type.Int integer && integer.bits() <= Long.SIZE;
+try { return parse(arguments, isChecked ? ValueParser::parseWithoutWrapping : parser); } catch (QueryException bad) {
             return null;
         }
     }

@@ -17,9 +17,6 @@ import java.util.stream.Stream;
 
 /** Casts to and from text. */
 public final class TextConversions {
-    private static final String DAY = "(19[7-9]\\d|20\\d\\d)-\\d\\d-\\d\\d";
-    private static final String CLOCK = "[ T]([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d";
-
     private TextConversions() {}
 
     /**
@@ -64,28 +61,25 @@ public final class TextConversions {
                     "CASE WHEN %1 IN ('true', '1') THEN 1::UTINYINT WHEN %1 IN ('false', '0') THEN 0::UTINYINT END",
                     text));
         }
-        Primitive cast = Primitive.of("TRY_CAST(%s AS %s)", text, target);
-        if (target instanceof Type.Int) {
-            // Printing the number again takes a quarter of a regular expression's time.
-            return Optional.of(Primitive.of("CASE WHEN %1::VARCHAR = %2 THEN %1 END", cast, text));
-        }
-        Primitive value = target instanceof Type.Moment moment && !moment.isUtc()
-                ? TimeConversions.fromLocal(Primitive.of("TRY_CAST(%s AS TIMESTAMP)", text), moment)
-                        .value()
-                : cast;
-        return pattern(target)
-                .map(pattern -> Primitive.of("CASE WHEN regexp_full_match(%s, %s) THEN %s END", text, pattern, value));
-    }
+        Optional<Primitive> usual = UsualText.of(text, target);
+if (target instanceof Type.Int integer) {
+// The quick reader takes 18 digits. A longer number is the usual form if it prints the same.
+Primitive printsSame = Primitive.of("CASE WHEN strlen(%2) > 18 THEN CASE WHEN %1::VARCHAR = %2 THEN %1 END END", Primitive.of("TRY_CAST(%s AS %s)", text, target), text);
+return usual.map(quick -> integer.bits() < Long.SIZE ? quick : Primitive.call("coalesce", quick, printsSame));
+}
+Primitive cast = Primitive.of("TRY_CAST(%s AS %s)", text, target);
+if (target == Types.UUID) {
+return Optional.of(Primitive.of("CASE WHEN %1::VARCHAR = %2 THEN %1 END", cast, text));
+}
+// The quick reader leaves out numbers of many digits.
+Optional<Primitive> matched = pattern(target).map(pattern -> Primitive.of("CASE WHEN regexp_full_match(%s, %s) THEN %s END", text, pattern, cast));
+return usual.isPresent() && matched.isPresent() ? Optional.of(Primitive.call("coalesce", usual.get(), matched.get())) : usual.or(() -> matched);
+}
 
-    /** Looks the value up among the members of an Enum. The function gives the key and the result for each. */
-    private static Primitive byMember(Term value, Type.Enumeration type, BiFunction<Long, String, Stream<?>> pair) {
-        List<?> pairs = type.members().entrySet().stream()
-                .flatMap(member -> pair.apply(member.getKey(), member.getValue()))
-                .toList();
-        return Operator.SWITCH.of(value, pairs, Primitive.Untyped.NULL);
-    }
+/** Looks the value up among the members of an Enum. The function gives the key and the result for each. */
+private static Primitive byMember(Term value, Type.Enumeration type, BiFunction<Long, String, Stream<?>> pair) { List<?> pairs = type.members().entrySet().stream() .flatMap(member -> pair.apply(member.getKey(), member.getValue())) .toList(); return Operator.SWITCH.of(value, pairs, Primitive.Untyped.NULL); }
 
-    private static Optional<String> pattern(Type target) {
+private static Optional<String> pattern(Type target) {
         if (target instanceof Type.Floating) {
             return Optional.of("-?\\d+(\\.\\d+)?");
         }
@@ -95,14 +89,7 @@ public final class TextConversions {
                             : "-?0")
                     + fraction(decimal.scale()));
         }
-        if (target instanceof Type.Moment moment) {
-            String suffix = moment.isUtc() ? "Z?" : "";
-            return Optional.of(DAY + CLOCK + fraction(Math.min(moment.precision(), 6)) + suffix);
-        }
-        if (target == Types.UUID) {
-            return Optional.of("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
-        }
-        return Types.isDate(target) ? Optional.of(DAY) : Optional.empty();
+        return Optional.empty();
     }
 
     private static String fraction(int digits) {

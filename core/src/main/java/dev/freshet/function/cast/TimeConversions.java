@@ -137,7 +137,7 @@ return term.type().base() instanceof Type.Moment type && !type.isUtc()
         }
         Term whole = Types.isInteger(term.type()) ? term : Term.of(term.type(), "trunc(%s)", term);
         long least = target == Types.DATE32 ? Ranges.firstDate(target).toEpochDay() : 0;
-        Term bounded = Term.cast(Types.INT64, "greatest(least(%s, %s), %s)", whole, Ranges.LAST_DATE_TIME, least);
+        Term bounded = whole.let(x -> Term.of(Types.INT64, "CASE WHEN %1 < %2 THEN %2 WHEN %1 <= %3 THEN %1::BIGINT ELSE %3 END", x, least, Ranges.LAST_DATE_TIME));
         if (target instanceof Type.Moment moment) {
             return fromTicks(bounded.value(), moment);
         }

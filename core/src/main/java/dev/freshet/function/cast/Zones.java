@@ -50,7 +50,8 @@ TABLES.computeIfAbsent(key, unused -> new ZoneOffsets(zone.getRules()));
 return key;
 }
 
-private static ZoneOffsets zone(Kernel.Chunk chunk) {
+/** The zone that a kernel's second argument names. */
+static ZoneOffsets zone(Kernel.Chunk chunk) {
 return requireNonNull(TABLES.get(chunk.constantLong(1)));
 }
 

@@ -1,5 +1,6 @@
 package dev.freshet.function.hash;
 
+import java.util.function.UnaryOperator;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.codec.digest.MurmurHash3;
 
@@ -37,19 +38,20 @@ enum Digest {
         return this == SIP_128 || this == SIP_128_REFERENCE || this == MURMUR3_128;
     }
 
-    byte[] of(byte[] data) {
-        return switch (this) {
-            case SIP_128 -> {
-                SipHash halves = new SipHash(data);
-                yield ValueHash.bytes(halves.low(), halves.high());
-            }
-            case SIP_128_REFERENCE -> SipHash.reference(data);
-            case MURMUR3_128 -> {
-                long[] halves = MurmurHash3.hash128x64(data);
-                yield ValueHash.bytes(halves[0], halves[1]);
-            }
-            case SHA_512_256 -> DigestUtils.sha512_256(data);
-            default -> DigestUtils.getDigest(name().replace('_', '-')).digest(data);
-        };
-    }
+    /** The function, for one thread. */
+UnaryOperator<byte[]> open() {
+return switch (this) {
+case SIP_128 -> data -> {
+SipHash halves = new SipHash(data, 0, data.length);
+return ValueHash.bytes(halves.low(), halves.high());
+};
+case SIP_128_REFERENCE -> SipHash::reference;
+case MURMUR3_128 -> data -> {
+long[] halves = MurmurHash3.hash128x64(data);
+return ValueHash.bytes(halves[0], halves[1]);
+};
+case SHA_512_256 -> DigestUtils.getSha512_256Digest()::digest;
+default -> DigestUtils.getDigest(name().replace('_', '-'))::digest;
+};
+}
 }

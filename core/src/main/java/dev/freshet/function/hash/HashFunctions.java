@@ -1,4 +1,7 @@
 package dev.freshet.function.hash;
+import dev.freshet.function.primitive.Kernel;
+import dev.freshet.block.PackedStrings;
+import dev.freshet.function.primitive.JavaFunction.Unsigned;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.function.Invocation.MANY;
@@ -44,23 +47,32 @@ public final class HashFunctions {
     private static final List<ValueHash> HASHES = List.of(ValueHash.values());
     private static final List<Digest> DIGESTS = List.of(Digest.values());
 
-    private static final JavaFunction OF_BYTES = JavaFunction.of(
-            "hash_bytes", Long.class, List.of(Long.class, String.class), a -> hash(a).ofBytes(bytes(a[1])));
-    private static final JavaFunction OF_NUMBER = JavaFunction.of(
-            "hash_number",
-            Long.class,
-            List.of(Long.class, Long.class, Long.class),
-            a -> hash(a).ofNumber((Long) a[1], ((Long) a[2]).intValue()));
-    private static final JavaFunction COMBINE = JavaFunction.of(
-            "hash_pair",
-            Long.class,
-            List.of(Long.class, Long.class, Long.class),
-            a -> hash(a).combine((Long) a[1], (Long) a[2]));
-    private static final JavaFunction OF_INTEGER = JavaFunction.of(
-            "hash_integer",
-            Long.class,
-            List.of(Long.class, Long.class),
-            a -> (Long) a[0] == Integer.SIZE ? ValueHash.intHash32((Long) a[1]) : ValueHash.intHash64((Long) a[1]));
+    /** Each of these four takes the hash's place among all hashes, or its width, as its last argument. */
+private static final JavaFunction OF_BYTES = JavaFunction.ofKernel("hash_bytes", Unsigned.class, List.of(String.class, Long.class), chunk -> {
+ValueHash hash = hash(chunk, 1);
+chunk.give(JavaFunction.each(chunk, (bytes, start, end) -> hash.ofBytes(bytes, start, end - start)));
+});
+
+private static final JavaFunction OF_NUMBER = JavaFunction.ofKernel("hash_number", Unsigned.class, List.of(Unsigned.class, Long.class, Long.class), chunk -> {
+long[] numbers = chunk.longs(0);
+hash(chunk, 2).ofNumbers(numbers, (int) chunk.constantLong(1));
+chunk.give(numbers);
+});
+private static final JavaFunction COMBINE = JavaFunction.ofKernel("hash_pair", Unsigned.class, List.of(Unsigned.class, Unsigned.class, Long.class), chunk -> {
+ValueHash hash = hash(chunk, 2);
+long[] earlier = chunk.longs(0);
+long[] next = chunk.longs(1);
+Arrays.setAll(next, row -> hash.combine(earlier[row], next[row]));
+chunk.give(next);
+});
+private static final JavaFunction OF_INTEGER = JavaFunction.ofKernel("hash_integer", Unsigned.class, List.of(Unsigned.class, Long.class), chunk -> {
+boolean isNarrow = chunk.constantLong(1) == Integer.SIZE;
+long[] numbers = chunk.longs(0);
+for (int row = 0; row < numbers.length; row++) {
+numbers[row] = isNarrow ? ValueHash.intHash32(numbers[row]) : ValueHash.intHash64(numbers[row]);
+}
+chunk.give(numbers);
+});
     private static final JavaFunction FLOAT_BITS = JavaFunction.of(
             "float_bits",
             Long.class,
@@ -73,16 +85,19 @@ public final class HashFunctions {
             String.class,
             List.of(String.class, Long.class),
             a -> littleEndian((String) a[0], ((Long) a[1]).intValue()));
-    private static final JavaFunction DIGEST = JavaFunction.of(
-            "digest",
-            String.class,
-            List.of(Long.class, String.class),
-            a -> ByteStrings.of(DIGESTS.get(((Long) a[0]).intValue()).of(bytes(a[1]))));
-    private static final JavaFunction CHECKSUM = JavaFunction.of("crc32", Long.class, List.of(String.class), a -> {
-        CRC32 checksum = new CRC32();
-        checksum.update(bytes(a[0]));
-        return checksum.getValue();
-    });
+    private static final JavaFunction DIGEST = JavaFunction.ofKernel("digest", String.class, List.of(String.class, Long.class), chunk -> {
+UnaryOperator<byte[]> digest = DIGESTS.get((int) chunk.constantLong(1)).open();
+PackedStrings strings = chunk.strings(0);
+for (int row = 0; row < chunk.size(); row++) {
+byte[] result = digest.apply(strings.copy(row));
+chunk.give(row, result, 0, result.length);
+}
+});
+private static final JavaFunction CHECKSUM = JavaFunction.ofBytes("crc32", Long.class, (bytes, start, end) -> {
+CRC32 checksum = new CRC32();
+checksum.update(bytes, start, end - start);
+return checksum.getValue();
+});
 
     private HashFunctions() {}
 
@@ -93,7 +108,7 @@ public final class HashFunctions {
             table.scalar(hash.function(), 0, MANY).is(call -> {
                 Term result = fold(call, hash, null, call.arguments());
                 return Casts.to(
-                        result == null ? number(OF_NOTHING) : result, hash.isNarrow() ? Types.UINT32 : Types.UINT64);
+                        result == null ? constant(hash, OF_NOTHING) : result, hash.isNarrow() ? Types.UINT32 : Types.UINT64);
             });
         }
         for (Digest digest : DIGESTS) {
@@ -102,10 +117,7 @@ public final class HashFunctions {
         Stream.of(Types.UINT32, Types.UINT64)
                 .forEach(type -> table.scalar("intHash" + type.bits(), 1)
                         .is(call -> Casts.to(
-                                OF_INTEGER.on(
-                                        Types.INT64,
-                                        number(type.bits()),
-                                        Casts.to(call.get(0, HashFunctions::isWhole, "an integer"), Types.INT64)),
+                                OF_INTEGER.on(Types.UINT64, bits(call.get(0, HashFunctions::isWhole, "an integer"), Types.UINT64), number(type.bits())),
                                 type)));
         table.scalar("URLHash", 1, 2).is(call -> {
             Term url = call.size() == 1
@@ -125,54 +137,46 @@ public final class HashFunctions {
         table.scalar("CRC32", 1).anyCase().is(call -> CHECKSUM.on(Types.UINT32, call.string(0)));
     }
 
-    private static ValueHash hash(Object[] arguments) {
-        return HASHES.get(((Long) arguments[0]).intValue());
-    }
-
-    private static byte[] bytes(Object string) {
-        return ByteStrings.bytes((String) string);
-    }
+    private static ValueHash hash(Kernel.Chunk chunk, int argument) {
+return HASHES.get((int) chunk.constantLong(argument));
+}
 
     private static Term number(long value) {
         return Term.constant(Types.INT64, value);
     }
 
     private static Term constant(ValueHash hash, long value) {
-        return number(hash.isNarrow() ? value & 0xFFFFFFFFL : value);
+        return Term.constant(Types.UINT64, new BigInteger(Long.toUnsignedString(hash.isNarrow() ? value & 0xFFFFFFFFL : value)));
     }
 
     /** Adds the values to the hash of those before them, which is null if there were none. */
     private static @Nullable Term fold(Invocation call, ValueHash hash, @Nullable Term start, List<Term> values) {
         Term id = number(HASHES.indexOf(hash));
-        BinaryOperator<Term> combine = (earlier, next) -> COMBINE.on(Types.INT64, id, earlier, next);
+        BinaryOperator<Term> combine = (earlier, next) -> COMBINE.on(Types.UINT64, earlier, next, id);
         Term result = start;
         for (Term value : values) {
             Type type = value.type().plain();
             if (type instanceof Type.Tuple) {
                 result = requireNonNullElse(fold(call, hash, result, value.fields()), constant(hash, OF_NOTHING));
             } else if (SqlTypes.layout(type) instanceof Type.Array array && !(type instanceof Type.AggregateState)) {
-                Term length = OF_INTEGER.on(
-                        Types.INT64, number(hash.isNarrow() ? Integer.SIZE : Long.SIZE), Primitive.call("len", value));
+                Term length = OF_INTEGER.on(Types.UINT64, Primitive.of("len(%s)::UBIGINT", value), number(hash.isNarrow() ? Integer.SIZE : Long.SIZE));
                 Term elements = Composites.map(
                         value,
                         array.element(),
                         "element",
                         element -> requireNonNull(fold(call, hash, null, List.of(element))));
-                result = Term.of(
-                        Types.INT64,
-                        "list_reduce(list_prepend(%s, %s), lambda earlier, next: %s)",
+                result = Term.of( Types.UINT64, "list_reduce(list_prepend(%s, %s), lambda earlier, next: %s)",
                         result == null ? length : combine.apply(result, length),
                         elements,
-                        combine.apply(Term.of(Types.INT64, "earlier"), Term.of(Types.INT64, "next")));
+                        combine.apply(Term.of(Types.UINT64, "earlier"), Term.of(Types.UINT64, "next")));
             } else {
                 Term plain = value.as(type.base());
                 Term ofNull = constant(hash, OF_NULL);
                 Term own = plain.type() == Types.NOTHING
                         ? ofNull
                         : width(plain.type()) > 0
-                                ? OF_NUMBER.on(Types.INT64, id, bits(plain), number(width(plain.type())))
-                                : OF_BYTES.on(Types.INT64, id, asBytes(call, plain));
-                own = type.isNullable() ? Term.of(Types.INT64, "coalesce(%s, %s)", own, ofNull) : own;
+                                ? OF_NUMBER.on(Types.UINT64, bits(plain, Types.UINT64), number(width(plain.type())), id) : OF_BYTES.on(Types.UINT64, asBytes(call, plain), id);
+                own = type.isNullable() ? Term.of(Types.UINT64, "coalesce(%s, %s)", own, ofNull) : own;
                 result = result == null ? own : combine.apply(result, own);
             }
         }
@@ -181,7 +185,7 @@ public final class HashFunctions {
 
     private static Term digest(Invocation call, Digest digest) {
         Type type = new Type.FixedString(digest.length());
-        UnaryOperator<Term> hash = bytes -> DIGEST.on(type, number(DIGESTS.indexOf(digest)), bytes);
+        UnaryOperator<Term> hash = bytes -> DIGEST.on(type, bytes, number(DIGESTS.indexOf(digest)));
         if (!digest.takesValues()) {
             return hash.apply(call.string(0));
         }
@@ -211,11 +215,9 @@ public final class HashFunctions {
         return type == Types.BOOL ? 1 : type == Types.DATE ? Short.BYTES : type.equals(Types.FLOAT64) ? Long.BYTES : 0;
     }
 
-    private static Term bits(Term value) {
-        return Types.isFloat(value.type())
-                ? FLOAT_BITS.on(Types.INT64, Casts.to(value, Types.FLOAT64), number(width(value.type())))
-                : Casts.to(value, Types.INT64);
-    }
+    private static Term bits(Term value, Type type) {
+Term number = Types.isFloat(value.type()) ? FLOAT_BITS.on(Types.INT64, Casts.to(value, Types.FLOAT64), number(width(value.type()))) : value;
+return Casts.to(number, type); }
 
     /** The value's bytes as a String. */
     public static Term asBytes(Invocation call, Term value) {
@@ -224,7 +226,7 @@ public final class HashFunctions {
         if (Types.isString(type)) {
             return value;
         } else if (width(type) > 0) {
-            return LITTLE_ENDIAN.on(Types.STRING, digits.apply(bits(value)), number(width(type)));
+            return LITTLE_ENDIAN.on(Types.STRING, digits.apply(bits(value, Types.INT64)), number(width(type)));
         } else if (type == Types.IPV6) {
             return AddressConversions.toBytes(value);
         } else if (type instanceof Type.Int || type == Types.UUID) {

@@ -15,20 +15,21 @@ final class OldCityHash {
 
     private record Pair(long first, long second) {}
 
-    private final ByteBuffer bytes;
-    private final int length;
+    private final byte[] bytes;
+private final int origin;
+private final int length;
 
-    private OldCityHash(byte[] data) {
-        bytes = ByteBuffer.wrap(data).order(ByteOrder.LITTLE_ENDIAN);
-        length = data.length;
-    }
+private OldCityHash(byte[] bytes, int origin, int length) {
+this.bytes = bytes;
+this.origin = origin;
+this.length = length;
+}
 
-    static long of(byte[] data) {
-        OldCityHash hash = new OldCityHash(data);
-        if (data.length <= 32) {
-            return data.length <= 16 ? hash.upTo16() : hash.upTo32();
+static long of(byte[] data, int start, int length) { OldCityHash hash = new OldCityHash(data, start, length);
+        if (length <= 32) {
+            return length <= 16 ? hash.upTo16() : hash.upTo32();
         }
-        return data.length <= 64 ? hash.upTo64() : hash.inBlocks();
+        return length <= 64 ? hash.upTo64() : hash.inBlocks();
     }
 
     static long ofPair(long low, long high) {
@@ -47,8 +48,15 @@ final class OldCityHash {
     }
 
     private long word(int offset) {
-        return bytes.getLong(offset);
-    }
+        return (long) ValueHash.WORDS.get(bytes, origin + offset); }
+
+private long octet(int offset) {
+return bytes[origin + offset] & 0xFFL;
+}
+
+private long halfWord(int offset) {
+return octet(offset) | octet(offset + 1) << 8 | octet(offset + 2) << 16 | octet(offset + 3) << 24;
+}
 
     private long upTo16() {
         if (length > 8) {
@@ -56,13 +64,13 @@ final class OldCityHash {
             return ofPair(word(0), rotateRight(last + length, length)) ^ last;
         } else if (length >= 4) {
             return ofPair(
-                    length + (Integer.toUnsignedLong(bytes.getInt(0)) << 3),
-                    Integer.toUnsignedLong(bytes.getInt(length - 4)));
+                    length + (halfWord(0) << 3),
+                    halfWord(length - 4));
         } else if (length == 0) {
             return K2;
         }
-        long start = (bytes.get(0) & 0xFFL) + ((bytes.get(length >> 1) & 0xFFL) << 8);
-        long end = length + ((bytes.get(length - 1) & 0xFFL) << 2);
+        long start = octet(0) + (octet(length >> 1) << 8);
+        long end = length + (octet(length - 1) << 2);
         return mix((start * K2) ^ (end * K3)) * K2;
     }
 

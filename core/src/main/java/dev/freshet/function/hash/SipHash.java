@@ -12,28 +12,27 @@ final class SipHash {
     private long v2 = 0x6c7967656e657261L;
     private long v3 = 0x7465646279746573L;
 
-    SipHash(byte[] data) {
-        this(data, false);
-    }
+    SipHash(byte[] data, int start, int length) { this(data, start, length, false); }
 
     /** @param isWide asks for the first half of the algorithm's own 128-bit result */
-    private SipHash(byte[] data, boolean isWide) {
-        v1 ^= isWide ? 0xEE : 0;
-        ByteBuffer words = ByteBuffer.allocate(data.length / 8 * 8 + 8).order(ByteOrder.LITTLE_ENDIAN);
-        words.put(0, data).put(words.capacity() - 1, (byte) data.length);
-        while (words.hasRemaining()) {
-            long word = words.getLong();
-            v3 ^= word;
-            rounds(2);
-            v0 ^= word;
-        }
-        v2 ^= isWide ? 0xEE : 0xFF;
+    private SipHash(byte[] data, int start, int length, boolean isWide) {
+v1 ^= isWide ? 0xEE : 0;
+int tail = start + length / Long.BYTES * Long.BYTES;
+for (int at = start; at < tail; at += Long.BYTES) {
+absorb((long) ValueHash.WORDS.get(data, at));
+}
+long last = (long) length << (Long.SIZE - Byte.SIZE);
+for (int at = tail; at < start + length; at++) {
+last |= (data[at] & 0xFFL) << (Byte.SIZE * (at - tail));
+}
+absorb(last);
+v2 ^= isWide ? 0xEE : 0xFF;
         rounds(4);
     }
 
     /** The 128 bits that the algorithm's authors define. */
     static byte[] reference(byte[] data) {
-        SipHash state = new SipHash(data, true);
+        SipHash state = new SipHash(data, 0, data.length, true);
         long first = state.low() ^ state.high();
         state.v1 ^= 0xDD;
         state.rounds(4);
@@ -48,7 +47,13 @@ final class SipHash {
         return v2 ^ v3;
     }
 
-    private void rounds(int count) {
+    private void absorb(long word) {
+v3 ^= word;
+rounds(2);
+v0 ^= word;
+}
+
+private void rounds(int count) {
         for (int round = 0; round < count; round++) {
             v0 += v1;
             v1 = rotateLeft(v1, 13) ^ v0;

@@ -1,4 +1,7 @@
 package dev.freshet.function.hash;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import net.jpountz.xxhash.XXHashFactory;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -7,7 +10,7 @@ import net.openhft.hashing.LongHashFunction;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.codec.digest.MurmurHash2;
 import org.apache.commons.codec.digest.MurmurHash3;
-import org.apache.commons.codec.digest.XXHash32;
+import net.jpountz.xxhash.XXHash32;
 
 /** The hashes that take any number of values of any type, and give a number. One of 32 bits is in the low half of a long. */
 enum ValueHash {
@@ -23,7 +26,9 @@ enum ValueHash {
     MURMUR3_32("murmurHash3_32"),
     MURMUR3_64("murmurHash3_64");
 
-    private final String function;
+    static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+private final String function;
 
     ValueHash(String function) {
         this.function = function;
@@ -37,40 +42,43 @@ enum ValueHash {
         return function.endsWith("32");
     }
 
-    long ofBytes(byte[] data) {
-        return switch (this) {
-            case CITY_64 -> OldCityHash.of(data);
-            case FARM_64 -> LongHashFunction.farmNa().hashBytes(data);
-            case SIP_64 -> {
-                SipHash halves = new SipHash(data);
-                yield halves.low() ^ halves.high();
-            }
-            case HALF_MD5 -> ByteBuffer.wrap(DigestUtils.md5(data)).getLong();
-            case XX_32 -> {
-                XXHash32 hash = new XXHash32();
-                hash.update(data);
-                yield hash.getValue();
-            }
-            case XX_64 -> LongHashFunction.xx().hashBytes(data);
-            case XX_3 -> LongHashFunction.xx3().hashBytes(data);
-            case MURMUR2_32 -> Integer.toUnsignedLong(MurmurHash2.hash32(data, data.length, 0));
-            case MURMUR2_64 -> MurmurHash2.hash64(data, data.length, 0);
-            case MURMUR3_32 -> Integer.toUnsignedLong(MurmurHash3.hash32x86(data));
-            case MURMUR3_64 -> {
-                long[] halves = MurmurHash3.hash128x64(data);
-                yield halves[0] ^ halves[1];
-            }
-        };
-    }
+    long ofBytes(byte[] data, int start, int length) {
+return switch (this) {
+case CITY_64 -> OldCityHash.of(data, start, length);
+case FARM_64 -> LongHashFunction.farmNa().hashBytes(data, start, length);
+case SIP_64 -> {
+SipHash halves = new SipHash(data, start, length);
+yield halves.low() ^ halves.high();
+}
+case XX_32 -> Integer.toUnsignedLong(Xx32.HASH.hash(data, start, length, 0));
+case XX_64 -> LongHashFunction.xx().hashBytes(data, start, length);
+case XX_3 -> LongHashFunction.xx3().hashBytes(data, start, length);
+case MURMUR3_32 -> Integer.toUnsignedLong(MurmurHash3.hash32x86(data, start, length, 0));
+case MURMUR3_64 -> {
+long[] halves = MurmurHash3.hash128x64(data, start, length, 0);
+yield halves[0] ^ halves[1];
+}
+case HALF_MD5 -> ByteBuffer.wrap(DigestUtils.md5(Arrays.copyOfRange(data, start, start + length))).getLong();
+case MURMUR2_32 -> Integer.toUnsignedLong(MurmurHash2.hash32(Arrays.copyOfRange(data, start, start + length), length, 0));
+case MURMUR2_64 -> MurmurHash2.hash64(Arrays.copyOfRange(data, start, start + length), length, 0);
+};
+}
 
-    /** The hash of a number that has so many bytes. */
-    long ofNumber(long bits, int width) {
-        return this == CITY_64 || this == FARM_64
-                ? intHash64(width == Long.BYTES ? bits : bits & ((1L << (Byte.SIZE * width)) - 1))
-                : ofBytes(Arrays.copyOf(bytes(bits, 0), width));
-    }
+/** Its library is loaded when the hash is first used. */
+private static final class Xx32 {
+static final XXHash32 HASH = XXHashFactory.safeInstance().hash32();
+}
 
-    /** What an array adds ahead of its elements. */
+/** Replaces numbers that have so many bytes by their hashes. */
+void ofNumbers(long[] numbers, int width) {
+long mask = -1L >>> (Long.SIZE - Byte.SIZE * width);
+ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+for (int i = 0; i < numbers.length; i++) {
+numbers[i] = this == CITY_64 || this == FARM_64 ? intHash64(numbers[i] & mask) : ofBytes(bytes.putLong(0, numbers[i]).array(), 0, width);
+}
+}
+
+/** What an array adds ahead of its elements. */
     long ofLength(long length) {
         return isNarrow() ? intHash32(length) : intHash64(length);
     }
@@ -80,7 +88,7 @@ enum ValueHash {
         return switch (this) {
             case CITY_64, XX_64, XX_3 -> OldCityHash.ofPair(earlier, next);
             case FARM_64 -> OldCityHash.fingerprintOfPair(earlier, next);
-            case SIP_64, HALF_MD5 -> ofBytes(bytes(earlier, next));
+            case SIP_64, HALF_MD5 -> ofBytes(bytes(earlier, next), 0, 2 * Long.BYTES);
             default -> ofLength(earlier) ^ next;
         };
     }

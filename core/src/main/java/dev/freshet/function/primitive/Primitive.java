@@ -1,5 +1,6 @@
 package dev.freshet.function.primitive;
 
+import java.util.Arrays;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.type.Type;
 import java.util.List;
@@ -127,11 +128,13 @@ return isCallback() && !function.startsWith(JavaFunction.TEXT_PREFIX);
     }
 
     default Primitive mapLeaves(UnaryOperator<Primitive> change) {
-        if (operands().isEmpty()) {
-            return change.apply(this);
-        }
-        List<Primitive> others =
-                operands().stream().map(operand -> operand.mapLeaves(change)).toList();
+        return operands().isEmpty() ? change.apply(this) : mapOperands(operand -> operand.mapLeaves(change));
+}
+
+/** This node, which must have operands, with others in their place. */
+default Primitive mapOperands(UnaryOperator<Primitive> change) {
+List<Primitive> others = Arrays.asList(operands().toArray(new Primitive[0]));
+others.replaceAll(change);
         if (this instanceof Operation operation) {
             return new Operation(operation.operator, others);
         } else if (this instanceof Call call) {

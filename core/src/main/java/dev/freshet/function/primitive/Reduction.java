@@ -27,7 +27,9 @@ public enum Reduction {
     LIST(Maintenance.MERGE),
     /** Gathers the values for a result that does not depend on their order. */
     BAG(Maintenance.MERGE, "array_agg"),
-    /** Gathers the distinct values. */
+    /** Gathers tuples, or lists of them, for a result that needs only the sums of the other fields for each first field. */
+TALLY(Maintenance.MERGE, "array_agg"),
+/** Gathers the distinct values. */
     SET(Maintenance.MERGE, "list"),
     FIRST(Maintenance.MERGE),
     LAST(Maintenance.MERGE),
@@ -85,7 +87,7 @@ public enum Reduction {
 
     /** Whether the result is a list of the input's values. */
     public boolean gathers() {
-        return this == LIST || this == BAG || this == SET;
+        return this == LIST || this == BAG || this == TALLY || this == SET;
     }
 
     /** Whether the result can show the order in which the rows came. */

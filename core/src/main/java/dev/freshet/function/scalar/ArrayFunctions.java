@@ -214,11 +214,7 @@ final class ArrayFunctions {
     }
 
     private static Term firstCopies(Term array) {
-        return array.let(all -> Term.of(
-                all.type(),
-                "list_where(%s, list_transform(%s, lambda x, i: x = i))",
-                all,
-                SortedRuns.firstPlaces(all)));
+        return SortedRuns.firstCopies(array);
     }
 
     private static Term zip(Invocation call) {
@@ -272,9 +268,8 @@ final class ArrayFunctions {
         Primitive start = Primitive.of(call.size() > 1 ? "$1::BIGINT" : "0");
         Primitive end = Primitive.of(call.size() > 1 ? "$2::BIGINT" : "$1::BIGINT");
         Primitive step = Primitive.of(call.size() > 2 ? "$3::BIGINT" : "1");
-        return Term.cast(
-                new Type.Array(Supertypes.ofTerms(given)),
-                "CASE WHEN (%1::DOUBLE - %2) / %3 <= %4 AND %6 IS NOT NULL THEN range(%2, %1, %3) ELSE %5 END",
+        // A short range is spared the tests of its size.
+return Term.cast( new Type.Array(Supertypes.ofTerms(given)), "CASE WHEN %3 > 0 AND %2 BETWEEN 0 AND 1024 AND %1 BETWEEN 0 AND 1024 THEN range(%2, %1, %3) WHEN (%1::DOUBLE - %2) / %3 <= %4 AND %6 IS NOT NULL THEN range(%2, %1, %3) ELSE %5 END",
                 end,
                 start,
                 step,

@@ -1,5 +1,6 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.function.text.TextKernels;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
@@ -30,18 +31,11 @@ final class EncodingFunctions {
     private EncodingFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("hex", 1)
-                .anyCase()
-                .onBytes(call -> Types.isString(call.type(0))
-                        ? Term.of(Types.STRING, "hex(%s)", Bytes.toBlob(call.get(0)))
-                        : hex(call))
-                .is(EncodingFunctions::hex);
+        TextKernels.ALL.forEach(table::register);
+table.scalar("hex", 1).anyCase().is(EncodingFunctions::hex);
         table.scalar("unhex", 1)
                 .anyCase()
-                .is(call -> decoded(
-                        call,
-                        "unhex",
-                        Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.Argument.FIRST)));
+                .is(call -> Term.of(Types.STRING, "coalesce(%s, CASE WHEN $1 IS NOT NULL THEN %s END)", TextKernels.UNHEX.on(Types.STRING, call.string(0)), Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.Argument.FIRST)));
         table.scalar("base64Encode", 1)
                 .anyCase("to_base64")
                 .onBytes(call -> Term.of(Types.STRING, "to_base64(%s)", Bytes.toBlob(call.get(0)))
@@ -86,8 +80,7 @@ final class EncodingFunctions {
 
     private static Term hex(Invocation call) {
         if (Types.isString(call.type(0))) {
-            return Term.of(Types.STRING, "hex($1)");
-        }
+            return TextKernels.HEX.on(Types.STRING, call.get(0)); }
         if (call.type(0) == Types.IPV6) {
             return Term.of(Types.STRING, "lpad(hex($1), 32, '0')");
         }
@@ -98,10 +91,11 @@ final class EncodingFunctions {
             return Term.of(Types.STRING, "upper(replace($1::VARCHAR, '-', ''))");
         }
         if (Types.isFloat(call.type(0)) || Types.isDecimal(call.type(0)) || call.type(0) instanceof Type.DateTime64) {
-            return Term.of(Types.STRING, "hex(%s)", Bytes.toBlob(HashFunctions.asBytes(call, call.get(0))));
+            return TextKernels.HEX.on(Types.STRING, HashFunctions.asBytes(call, call.get(0)));
         }
         Type.Int own = Types.asInt(call.integer(0).type());
-        return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
+        Term bits = Casts.to(call.get(0), new Type.Int(own.bits(), false));
+return own.bits() <= Long.SIZE ? TextKernels.HEX_OF_NUMBER.on(Types.STRING, bits) : Term.of(Types.STRING, "hex(%s)", bits)
                 .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%1) % 2) || %1)", digits));
     }
 

@@ -1,5 +1,7 @@
 package dev.freshet.function.scalar;
 
+import java.util.function.Predicate;
+import dev.freshet.function.text.TextKernels;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -37,12 +39,11 @@ final class SearchFunctions {
                                 ? StringFunctions.asciiCase(text, false)
                                 : Term.of(text.type(), "lower(%s)", text);
                 Function<Invocation, Term> byCharacter = call -> position(call, fold, Bytes.Unit.CHARACTER);
-                table.scalar("position" + mode + suffix, 2, 3)
-                        .anyCase()
-                        .onBytes(call -> call.spread(unit, byCharacter))
-                        .is(call -> unit == Bytes.Unit.BYTE && call.size() > 2
-                                ? SubstringFunctions.bytewise(call, byCharacter)
-                                : position(call, fold, unit));
+                Predicate<Invocation> hasKernel = call -> !mode.isEmpty() && unit == Bytes.Unit.BYTE && call.size() == 2;
+Function<Invocation, Term> anyCase = call -> TextKernels.POSITION_ANY_CASE.on(Types.UINT64, call.string(0), call.string(1));
+table.scalar("position" + mode + suffix, 2, 3).anyCase()
+.onBytes(call -> hasKernel.test(call) ? anyCase.apply(call) : call.spread(unit, byCharacter))
+.is(call -> hasKernel.test(call) ? anyCase.apply(call) : unit == Bytes.Unit.BYTE && call.size() > 2 ? SubstringFunctions.bytewise(call, byCharacter) : position(call, fold, unit));
                 table.scalar("countSubstrings" + mode + suffix, 2)
                         .reads(unit)
                         .is(call -> Term.cast(
@@ -66,8 +67,7 @@ final class SearchFunctions {
                                     : Term.condition(Primitive.call(function, call.string(0), call.string(1)))
                                             .keepingNull()));
         }
-        Map.of("hasToken", "", "hasTokenCaseInsensitive", "(?i)")
-                .forEach((name, flags) -> table.scalar(name, 2).readsBytes().is(call -> hasToken(call, flags)));
+        Map.of("hasToken", false, "hasTokenCaseInsensitive", true).forEach((name, anyCase) -> table.scalar(name, 2).revision(anyCase ? 1 : 0).is(call -> hasToken(call, anyCase)));
         Stream.of("hasToken", "hasTokenCaseInsensitive")
                 .forEach(name -> table.scalar(name + "OrNull", 2)
                         .is(call -> call.constantString(1).matches(TOKEN)
@@ -121,15 +121,12 @@ final class SearchFunctions {
                 .is(call -> replace(call, "g"));
     }
 
-    private static Term hasToken(Invocation call, String flags) {
+    private static Term hasToken(Invocation call, boolean anyCase) {
         String token = call.constantString(1);
         if (!token.matches(TOKEN)) {
             throw new QueryException(BAD_ARGUMENTS, "A token cannot hold spaces or separators");
         }
-        String separator = "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]";
-        String pattern = flags + "(^|" + separator + ")" + token + "($|" + separator + ")";
-        return Term.condition("%s AND regexp_matches(%s, %s)", !token.isEmpty(), call.string(0), pattern);
-    }
+        return TextKernels.HAS_TOKEN.on(Types.UINT8, call.string(0), call.get(1), anyCase ? 1 : 0); }
 
     /** A pattern that is not text itself may match a part of a character. */
     static Bytes.Unit unit(Invocation call) {

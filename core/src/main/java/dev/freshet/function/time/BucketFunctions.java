@@ -160,7 +160,7 @@ public final class BucketFunctions {
         Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, zoneIndex));
         boolean givesDate = unit.compareTo(TimeUnitName.DAY) > 0;
         Primitive local = givesDate ? local(call, zoneIndex) : CalendarFunctions.local(call, zoneIndex);
-        Term day = Term.of(Types.DATE, "CAST(%s AS DATE)", local);
+        Term day = givesDate ? Term.cast(Types.DATE, local) : Term.of(Types.DATE, TimeConversions.day(CalendarFunctions.inZone(call, zoneIndex)));
         Term start = switch (unit) {
             case NANOSECOND, MICROSECOND, MILLISECOND -> {
                 int precision = unit.precision();
@@ -195,8 +195,7 @@ public final class BucketFunctions {
             }
             case DAY -> TimeConversions.startOfDay(count == 1 ? day.value() : days(day, LocalDate.EPOCH, count), type);
             case WEEK -> Term.of(Types.DATE, days(day, LocalDate.of(1970, 1, 5), count * 7));
-            case MONTH, QUARTER ->
-                Term.cast(
+            case MONTH, QUARTER -> count == 1 && unit == TimeUnitName.MONTH ? Term.cast(Types.DATE, "date_trunc('month', %s)", local) : Term.cast(
                         Types.DATE,
                         "DATE '1900-01-01' + to_months(%s::INTEGER)",
                         multiple(

@@ -26,7 +26,10 @@ final class ExpressionPrinter {
     /** SQL longer than this is given a name rather than repeated, which keeps a statement's size linear. */
     static final int LONG_SQL = 250;
 
-    private final SqlPrinter printer;
+    /** Keeps the elements of one list for which another has a true value. With a lambda for those, DuckDB needs only one pass. */
+private static final Primitive FILTER = Primitive.of("list_where($2, %s)", new Primitive.ForeignCast(Primitive.Argument.FIRST, "BOOLEAN[]"));
+
+private final SqlPrinter printer;
     private final Map<Expression, Printed> values;
 
     /** The calls that were evaluated ahead of the lambdas around them. */
@@ -55,8 +58,7 @@ final class ExpressionPrinter {
             return name != null ? name : call(call, printer.spelling(call).value());
         }
         if (expression instanceof Expression.Transform transform) {
-            return transform(transform);
-        }
+            return transform(transform, false); }
         Expression.Subquery subquery = (Expression.Subquery) expression;
         Printed computed = values.get(subquery);
         if (computed != null) {
@@ -69,7 +71,7 @@ final class ExpressionPrinter {
     }
 
     /** DuckDB evaluates a lambda's whole body for each element, so work on lists that is the same each time is done ahead. */
-    private Printed transform(Expression.Transform transform) {
+    private Printed transform(Expression.Transform transform, boolean filters) {
         ExpressionPrinter inner = new ExpressionPrinter(printer, new HashMap<>(values), new IdentityHashMap<>(named));
         Map<Printed, String> names = new HashMap<>();
         Map<String, Printed> ahead = new LinkedHashMap<>();
@@ -84,8 +86,8 @@ final class ExpressionPrinter {
             }
         });
         Printed array = value(transform.array());
-        Printed body = inner.value(transform.body());
-        String sql = "list_transform(%s, lambda %s: %s)".formatted(array, element, body);
+        Printed body = filters ? isNonZero(inner.value(transform.body())) : inner.value(transform.body());
+String sql = "list_%s(%s, lambda %s: %s)".formatted(filters ? "filter" : "transform", array, element, body);
         return new Printed(let(ahead, sql), false, array.mayFail() || body.mayFail(), true);
     }
 
@@ -140,7 +142,11 @@ final class ExpressionPrinter {
     }
 
     /** An argument that the tree repeats, or uses for each element of a list, is evaluated ahead if that saves work. */
-    private Printed call(Expression.Call call, Primitive tree) {
+    private Printed call(Expression.Call call, Primitive declared) {
+if (declared.equals(FILTER) && call.children().get(0) instanceof Expression.Transform truths && truths.array().equals(call.children().get(1))) {
+return transform(truths, true);
+}
+Primitive tree = Respellings.of(declared);
         Uses uses = new Uses(call.children().size());
         uses.count(tree, false);
         Map<String, Printed> ahead = new LinkedHashMap<>();

@@ -1,5 +1,7 @@
 package dev.freshet.engine.duckdb.print;
 
+import java.util.Optional;
+import dev.freshet.rewrite.ZonedRanges;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Maps;
@@ -144,6 +146,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         SelectBlock block = input(
                 filter.input(), neededAnd(filter.expressions()), filter.expressions(), inner -> inner.limit.isEmpty());
         block.where.add(in(block).test(filter.predicate()).sql());
+ZonedRanges.impliedBy(filter.predicate()).forEach(range -> block.where.add(in(block).test(range).sql()));
         return block;
     }
 
@@ -174,7 +177,13 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         if (calls.isEmpty() && aggregate.keys().isEmpty()) {
             calls.put(new Column("rows", Types.INT64), AggregateCall.countRows());
         }
-        List<Expression> expressions = new Plan.Aggregate(aggregate.input(), aggregate.keys(), calls).expressions();
+        Plan.Aggregate wanted = new Plan.Aggregate(aggregate.input(), aggregate.keys(), calls, aggregate.groupingSets());
+Optional<Plan> split = AggregateByValue.of(wanted);
+if (split.isPresent()) {
+printer.follow(split.get());
+return split.get().accept(this);
+}
+List<Expression> expressions = wanted.expressions();
         boolean plain = aggregate.groupingSets().isEmpty();
         SelectBlock block = input(
                 aggregate.input(), Expressions.columns(expressions), expressions, inner -> plain && isUnordered(inner));

@@ -144,7 +144,12 @@ public final class SqlPrinter {
         return sharedQueries.isEmpty() ? statement : "WITH " + String.join(", ", sharedQueries) + " " + statement;
     }
 
-    Term spelling(Expression.Call call) {
+    /** For a plan that is printed in the place of a node. */
+void follow(Plan plan) {
+flow.follow(plan);
+}
+
+Term spelling(Expression.Call call) {
         return flow.spelling(call);
     }
 

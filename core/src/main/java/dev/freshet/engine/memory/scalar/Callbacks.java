@@ -1,4 +1,5 @@
 package dev.freshet.engine.memory.scalar;
+import java.nio.LongBuffer;
 
 import java.util.Arrays;
 import java.io.ByteArrayOutputStream;
@@ -130,7 +131,11 @@ final class Callbacks {
         }
 
         @Override
-        public long constantLong(int argument) {
+public LongBuffer list(int argument, int row) {
+throw Coercions.unsupported("lists and structures");
+}
+
+@Override public long constantLong(int argument) {
             return arguments.get(argument).get(rows[0]);
         }
 

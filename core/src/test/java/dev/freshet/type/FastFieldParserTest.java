@@ -1,4 +1,4 @@
-package dev.freshet.format;
+package dev.freshet.type;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,7 +1,5 @@
-package dev.freshet.format.codec;
+package dev.freshet.type;
 
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
@@ -9,7 +7,7 @@ import java.util.Optional;
 
 /**
  * Reads the text that nearly all files have for a number, a date or an instant, as one long. Any other text is left to the
- * exact parsers, which also word the errors. {@link FieldConversions#fromUsual} makes the value of the long.
+ * exact parsers, which also word the errors.
  */
 @FunctionalInterface
 public interface FastFieldParser {
