@@ -45,7 +45,7 @@ async function run() {
       offset = base + statement.offset;
       // Rows that are consumed and not shown would be lost, so the server is to refuse more than the page takes.
       const limit = /\bWITH\s*\(?\s*CONSUME\b/i.test(statement.sql) ? { max_result_rows: results.MAX_ROWS } : {};
-      result = await results.read(await session.send(statement.sql, { default_format: results.FORMAT, output_format_print_aggregate_states: 1, ...limit }, running.signal));
+      result = await results.read(await session.send(statement.sql, { default_format: results.FORMAT, ...limit }, running.signal));
     }
     byId('status').textContent = result ? `${results.describe(result)}, in ${Math.round(performance.now() - started)} ms` : '';
     showResult();

@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class TableScopes {
     static final Type NAME = new Type.LowCardinality(Types.STRING);
 
-    /** There is no {@code _part}, as a table has no parts. */
+    /** A table has one part for each partition, under the partition's id. */
     static final List<String> VIRTUAL =
-            List.of("_partition_id", "_partition_value", "_table", "_database", "_shard_num");
+            List.of("_part", "_partition_id", "_partition_value", "_table", "_database", "_shard_num");
 
     private TableScopes() {}
 

@@ -49,10 +49,6 @@ public final class FormatSettings {
             "format_csv_allow_double_quotes",
             true,
             "Double quotes enclose a CSV field. Without it, reading CSV is refused, and all else works."));
-    public static final Setting<Boolean> PRINT_STATES = add(Setting.flag(
-            "output_format_print_aggregate_states",
-            false,
-            "Text formats print aggregate states, in a form that nothing reads. Pretty and Vertical always do."));
     public static final Setting<Long> CSV_SKIP_LINES =
             add(Setting.count("input_format_csv_skip_first_lines", 0, "Lines to skip at the start of CSV."));
     public static final Setting<Long> TSV_SKIP_LINES =

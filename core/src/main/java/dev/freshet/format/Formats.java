@@ -102,7 +102,7 @@ public final class Formats {
                 new TextReader(TextSyntax.LINES, Header.NONE, (format, input, columns) -> new LineSplitter(input)),
                 WRITERS.get("TSVRaw"));
         addJson();
-        add("Vertical", null, text(PLAIN, VerticalWriter::new).showingStates());
+        add("Vertical", null, text(PLAIN, VerticalWriter::new));
         add("Markdown MD", null, text(PLAIN, MarkdownWriter::new));
         add("Null", null, text(PLAIN, out -> ResultSink.NONE));
         addPretty("Pretty", PrettyTable.Style.RULED);
@@ -189,10 +189,7 @@ public final class Formats {
     /** A table has no colors and is always one block, so the names that ask for that mean the same. */
     private static void addPretty(String name, PrettyTable.Style style) {
         for (String ending : List.of("", "NoEscapes", "MonoBlock", "NoEscapesMonoBlock")) {
-            add(
-                    name + ending,
-                    null,
-                    text(PLAIN, out -> new PrettyWriter(out, style)).showingStates());
+            add(name + ending, null, text(PLAIN, out -> new PrettyWriter(out, style)));
         }
     }
 

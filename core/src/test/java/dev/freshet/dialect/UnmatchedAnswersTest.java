@@ -29,20 +29,7 @@ class UnmatchedAnswersTest {
     }
 
     @Test
-    void aStateIsShownToPeopleButNotWrittenAsData() {
-        String select = "SELECT [sumState(number)] AS s FROM numbers(101) ";
-        for (String format : new String[] {"TSV", "CSV", "Values", "JSON", "JSONEachRow", "JSONColumns", "TSKV"}) {
-            assertThatThrownBy(() -> written(select + "FORMAT " + format))
-                    .hasMessageContaining("AggregateFunction(sum, UInt64)");
-        }
-        assertThat(written(select + "FORMAT PrettyCompact")).contains("5050");
-        assertThat(written(select + "FORMAT Vertical")).contains("5050");
-        assertThat(written(select + "SETTINGS output_format_print_aggregate_states = 1"))
-                .contains("5050");
-    }
-
-    @Test
-    void aBufferOverANullTableTakesRowsButCannotBeRead() {
+void aBufferOverANullTableTakesRowsButCannotBeRead() {
         db.execute(
                 "CREATE TABLE sink (n UInt8) ENGINE = Null",
                 "CREATE TABLE front (n UInt8) ENGINE = Buffer(default, sink, 1, 1, 9, 1, 9, 1, 9)",
@@ -57,7 +44,7 @@ class UnmatchedAnswersTest {
     void functionsAndColumnsNameWhatTheyLack() {
         db.execute("CREATE TABLE t (day Date) ORDER BY day", "SET async_insert = 1");
 
-        assertThat(db.failure("SELECT _part FROM t")).hasMessageContaining("`_part`");
+        
         assertThat(db.failure("SELECT quantileTiming(day) FROM t")).hasMessageContaining("quantileTiming");
         assertThat(db.failure("SELECT getSetting('async_insert')")).hasMessageContaining("async_insert");
         assertThat(db.failure("SELECT multiMatchAny('x', [materialize('x\\0y')])"))
@@ -69,11 +56,5 @@ class UnmatchedAnswersTest {
                 .hasMessageContaining("WITH TOTALS");
     }
 
-    private String written(String query) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        try (Session session = db.newSession()) {
-            session.request(query).writeTo(out);
-        }
-        return out.toString(StandardCharsets.UTF_8);
-    }
+    
 }

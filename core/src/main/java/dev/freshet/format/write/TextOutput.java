@@ -1,14 +1,10 @@
 package dev.freshet.format.write;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
-import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
-import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import java.io.OutputStream;
 import java.util.function.Function;
@@ -34,12 +30,6 @@ public final class TextOutput {
 
     /** A format's printer for a column, under the settings that hold for all text formats. */
     ValuePrinter.Printer printer(Type type, Function<Type, ValuePrinter.Printer> format) {
-        if (Types.holds(type, Type.AggregateState.class::isInstance) && !settings.get(FormatSettings.PRINT_STATES)) {
-            throw new QueryException(
-                    NOT_IMPLEMENTED,
-                    "Writing %s in this format is not supported, as its layout is not ClickHouse's. Use a -Merge function, a Pretty format, or the setting %s"
-                            .formatted(type, FormatSettings.PRINT_STATES.name()));
-        }
         return times.printer(type, format);
     }
 
