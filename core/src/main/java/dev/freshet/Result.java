@@ -68,7 +68,7 @@ public final class Result {
     public String toString() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ResultSink writer =
-                Formats.output("TabSeparated").showingStates().writer().apply(out, QuerySettings.DEFAULTS);
+                Formats.output("TabSeparated").writer().apply(out, QuerySettings.DEFAULTS);
         writer.start(columns);
         writer.write(rows);
         writer.finish();
