@@ -1,7 +1,4 @@
 package dev.freshet.engine.duckdb;
-import java.util.ArrayList;
-import dev.freshet.engine.duckdb.vector.DriverInternals;
-import org.duckdb.DuckDBLogicalType;
 
 import org.duckdb.DuckDBColumnType;
 import dev.freshet.engine.duckdb.vector.KernelCall;
@@ -53,13 +50,8 @@ private JavaCallbacks() {}
         long room = memoryLimit > 0 ? Math.min(MAX_CHUNK_BYTES, memoryLimit / 4) : MAX_CHUNK_BYTES;
         for (JavaFunction function : Lists.concat(Functions.callbacks(), List.of(Allocations.ANNOUNCE))) {
             try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
-                List<DuckDBLogicalType> types = new ArrayList<>();
-for (Class<?> parameter : function.parameters()) {
-DuckDBLogicalType type = DuckDBLogicalType.of(TYPES.get(parameter.isArray() ? parameter.componentType() : parameter));
-types.addAll(parameter.isArray() ? List.of(type, DriverInternals.listOf(type)) : List.of(type));
-builder.withParameter(types.get(types.size() - 1));
-}
-builder.withName(function.name()) .withReturnType(TYPES.get(function.result()))
+                builder.withName(function.name())
+                        .withParameters(function.parameters().stream().map(TYPES::get).toArray(DuckDBColumnType[]::new)) .withReturnType(TYPES.get(function.result()))
                         .withVectorizedFunction((input, output) -> {
                             if (function.equals(Allocations.ANNOUNCE)) {
                                 requireRoom(input, room);
@@ -67,7 +59,6 @@ builder.withName(function.name()) .withReturnType(TYPES.get(function.result()))
                             apply(function, input, output);
                         })
                         .register(connection);
-types.forEach(DuckDBLogicalType::close);
             }
         }
     }

@@ -72,8 +72,8 @@ return Term.of(target, "coalesce(TRY_CAST(%1 AS %2), CASE WHEN %1 IS NOT NULL TH
 }
 Term half = Term.constant(Types.UINT64, BigInteger.ONE.shiftLeft(63));
 return target.signed()
-? Term.of(target, "CASE WHEN %1 > %3 THEN (%1 - %2)::BIGINT - %4 - 1 ELSE %1::BIGINT END", x, half, Term.constant(Types.UINT64, Types.INT64.max()), Long.MAX_VALUE)
-: Term.of(target, "CASE WHEN %1 < 0 THEN (%1::BIGINT + %3 + 1)::UBIGINT + %2 ELSE %1::UBIGINT END", x, half, Long.MAX_VALUE);
+? Term.of(target, "CASE WHEN %1 > %3 THEN xor((%1 - %2)::BIGINT, %4) ELSE %1::BIGINT END", x, half, Term.constant(Types.UINT64, Types.INT64.max()), Term.constant(Types.INT64, Long.MIN_VALUE))
+: Term.of(target, "CASE WHEN %1 < 0 THEN (%1::BIGINT & %3)::UBIGINT + %2 ELSE %1::UBIGINT END", x, half, Long.MAX_VALUE);
 }
 
 private static Term lowBits(Term term, Type.Int wide, Type.Int target) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * costs a few nanoseconds for each value, and a {@link Body} tens. A NULL argument gives NULL without a call.
  *
  * @param parameters are of the classes Long, Double, Float and String, as is the result. A kernel may also take and give {@link
- *     Unsigned}, a LocalDate as its days and a LocalDateTime as its microseconds. It may take an array of 64-bit numbers, which is empty for NULL.
+ *     Unsigned}, a LocalDate as its days and a LocalDateTime as its microseconds.
  */
 public record JavaFunction(String name, List<Class<?>> parameters, Class<?> result, Kernel kernel) {
     static final String PREFIX = "freshet_";

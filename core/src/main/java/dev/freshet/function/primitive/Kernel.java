@@ -1,5 +1,4 @@
 package dev.freshet.function.primitive;
-import java.nio.LongBuffer;
 
 import dev.freshet.block.PackedStrings;
 import dev.freshet.type.ByteStrings;
@@ -22,10 +21,7 @@ public interface Kernel {
 
         PackedStrings strings(int argument);
 
-        /** The bits of a list's elements, none of which may be NULL. They lie in the engine's memory, and must not be changed or kept. */
-LongBuffer list(int argument, int row);
-
-/** An argument that the caller has made a constant. */
+        /** An argument that the caller has made a constant. */
         long constantLong(int argument);
 
         String constantString(int argument);

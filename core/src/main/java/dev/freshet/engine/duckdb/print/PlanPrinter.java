@@ -151,7 +151,8 @@ ZonedRanges.impliedBy(filter.predicate()).forEach(range -> block.where.add(in(bl
     }
 
     @Override
-    public SelectBlock project(Plan.Project project) {
+    public SelectBlock project(Plan.Project declared) {
+Plan.Project project = AggregateInPlace.of(declared);
         Map<Column, Expression> outputs = new LinkedHashMap<>(project.outputs());
         outputs.keySet().retainAll(needed);
         List<Expression> expressions = List.copyOf(outputs.values());

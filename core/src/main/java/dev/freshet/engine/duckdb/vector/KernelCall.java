@@ -1,8 +1,4 @@
 package dev.freshet.engine.duckdb.vector;
-import java.util.HashMap;
-import java.util.Map;
-import static java.util.Objects.requireNonNull;
-import java.nio.LongBuffer;
 
 import dev.freshet.block.PackedStrings;
 import dev.freshet.function.primitive.JavaFunction;
@@ -20,28 +16,26 @@ public final class KernelCall implements Kernel.Chunk {
 
     private static final int[] FULL_CHUNK = IntStream.range(0, 2048).toArray();
 
-    private final Map<Integer, VectorReader> values = new HashMap<>();
-private final Map<Integer, ListReader> lists = new HashMap<>();
-private final VectorWriter results;
-private int[] rows;
+    private final VectorReader[] arguments;
+    private final VectorWriter results;
+    private int[] rows;
 
-private KernelCall(DuckDBWritableVector output, int size) {
-results = new VectorWriter(output, size);
-rows = size == FULL_CHUNK.length ? FULL_CHUNK : IntStream.range(0, size).toArray();
-}
+    private KernelCall(VectorReader[] arguments, VectorWriter results, int[] rows) {
+        this.arguments = arguments;
+        this.results = results;
+        this.rows = rows;
+    }
 
     /** Returns how many of the results are strings that are not text. */
     public static int run(JavaFunction function, DuckDBDataChunkReader input, DuckDBWritableVector output) {
-        KernelCall call = new KernelCall(output, (int) input.rowCount());
-for (int i = 0; i < function.parameters().size(); i++) {
-if (function.parameters().get(i).isArray()) {
-call.lists.put(i, new ListReader(input, i));
-} else {
-call.values.put(i, new VectorReader(input.vector(i)));
-call.dropNulls(call.argument(i));
-}
-}
-int[] all = call.rows;
+        int size = (int) input.rowCount();
+        VectorReader[] arguments = new VectorReader[function.parameters().size()];
+        Arrays.setAll(arguments, i -> new VectorReader(input.vector(i)));
+        KernelCall call = new KernelCall(arguments, new VectorWriter(output, size), size == FULL_CHUNK.length ? FULL_CHUNK : IntStream.range(0, size).toArray());
+        for (VectorReader argument : arguments) {
+            call.dropNulls(argument);
+        }
+        int[] all = call.rows;
         for (int start = 0; start < all.length; start += call.rows.length) {
             int end = call.endOfPart(function.parameters(), all, start);
             call.rows = end - start == all.length ? all : Arrays.copyOfRange(all, start, end);
@@ -50,11 +44,7 @@ int[] all = call.rows;
         return call.results.finish();
     }
 
-    private VectorReader argument(int index) {
-return requireNonNull(values.get(index));
-}
-
-private void dropNulls(VectorReader argument) {
+    private void dropNulls(VectorReader argument) {
         if (argument.mayHaveNulls()) {
             int[] kept = new int[rows.length];
             int count = 0;
@@ -71,12 +61,12 @@ private void dropNulls(VectorReader argument) {
 
     private int endOfPart(List<Class<?>> parameters, int[] all, int start) {
         int end = all.length;
-        for (int i = 0; i < parameters.size(); i++) { if (parameters.get(i) == String.class) {
-VectorReader strings = argument(i);
+        for (int i = 0; i < arguments.length; i++) {
+            if (parameters.get(i) == String.class) {
                 int limit = end;
                 end = start;
                 for (long bytes = 0; end < limit && bytes < MAX_PART_BYTES; end++) {
-                    bytes += strings.length(all[end]);
+                    bytes += arguments[i].length(all[end]);
                 }
             }
         }
@@ -90,31 +80,27 @@ VectorReader strings = argument(i);
 
     @Override
     public long[] longs(int argument) {
-        return argument(argument).longs(rows);
+        return arguments[argument].longs(rows);
     }
 
     @Override
     public double[] doubles(int argument) {
-        return argument(argument).doubles(rows);
+        return arguments[argument].doubles(rows);
     }
 
     @Override
     public PackedStrings strings(int argument) {
-        return argument(argument).strings(rows);
+        return arguments[argument].strings(rows);
     }
 
     @Override
-public LongBuffer list(int argument, int row) {
-return requireNonNull(lists.get(argument)).get(rows[row]);
-}
-
-@Override public long constantLong(int argument) {
-        return argument(argument).longs(new int[] {rows[0]})[0];
+    public long constantLong(int argument) {
+        return arguments[argument].longs(new int[] {rows[0]})[0];
     }
 
     @Override
     public String constantString(int argument) {
-        return argument(argument).strings(new int[] {rows[0]}).get(0);
+        return arguments[argument].strings(new int[] {rows[0]}).get(0);
     }
 
     @Override

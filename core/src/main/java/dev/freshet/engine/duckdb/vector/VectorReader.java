@@ -48,10 +48,7 @@ public final class VectorReader {
     }
 
     public boolean isNull(int row) {
-        return isNull(validity, row); }
-
-static boolean isNull(@Nullable ByteBuffer validity, int row) {
-return validity != null && (validity.getLong(row / Long.SIZE * Long.BYTES) >>> row & 1) == 0;
+        return validity != null && (validity.getLong(row / Long.SIZE * Long.BYTES) >>> row & 1) == 0;
     }
 
     private static boolean isRun(int[] rows) {

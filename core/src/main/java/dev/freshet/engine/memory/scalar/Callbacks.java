@@ -1,5 +1,4 @@
 package dev.freshet.engine.memory.scalar;
-import java.nio.LongBuffer;
 
 import java.util.Arrays;
 import java.io.ByteArrayOutputStream;
@@ -131,11 +130,7 @@ final class Callbacks {
         }
 
         @Override
-public LongBuffer list(int argument, int row) {
-throw Coercions.unsupported("lists and structures");
-}
-
-@Override public long constantLong(int argument) {
+        public long constantLong(int argument) {
             return arguments.get(argument).get(rows[0]);
         }
 
