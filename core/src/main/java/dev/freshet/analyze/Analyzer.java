@@ -163,7 +163,12 @@ public final class Analyzer {
         return inside(view, Substitutions.NONE).analyzer().query(query);
     }
 
-    /** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
+    /** The rows that a dictionary's source on another host has now, one for each key. */
+public Plan fetched(DictionaryView view) {
+return DictionaryRows.oneForEachKey(view.dictionary(), queryOf(view, view.query().syntax()));
+}
+
+/** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
     public Analyzer forPolicyOn(QualifiedName table) {
         return new Analyzer(
                 schema,

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.catalog.DictionaryView;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
@@ -32,6 +33,9 @@ public interface Sources {
     Optional<Plan> managedView(ManagedView view, Settings settings);
 
     Optional<Plan> systemTable(String name, Authority reader);
+
+/** The rows of a dictionary whose source is on another host, given those of its inner table, which may not be loaded yet. */
+Plan loaded(DictionaryView view, Plan stored);
 
     /** The table as it is now: others can change a remote table's columns. Its scan can be run only after this call. */
     default TableDefinition current(TableDefinition table) {

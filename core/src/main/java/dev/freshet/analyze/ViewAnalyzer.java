@@ -69,7 +69,11 @@ final class ViewAnalyzer {
     }
 
     DictionaryRows dictionary(DictionaryView own) {
-        Name source = own.dictionary().source().table();
+        if (own.innerTable().isPresent()) {
+Plan stored = DictionaryRows.stored(analyzer.schema().writable(own.innerTable().orElseThrow()));
+return DictionaryRows.of(own.dictionary(), analyzer.sources().loaded(own, stored), false);
+}
+Name source = own.dictionary().source().table();
         boolean isOrdered = source != null
                 && analyzer.schema()
                         .find(QualifiedName.of(source, view.query().database()), TableDefinition.class)

@@ -1,5 +1,7 @@
 package dev.freshet.catalog;
 
+import java.util.Optional;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.Position;
@@ -13,14 +15,21 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** A dictionary is a view with a key. It stores nothing, so it is always current, and a lookup in it is a join. */
+/**
+ * A dictionary is a view with a key, and a lookup in it is a join. On a local source it stores nothing, so it is always
+ * current. The rows of a source on another host are loaded into its inner table.
+ */
 public record DictionaryView(Header header, Dictionary dictionary) implements ViewDefinition {
     private static final String COLUMN_PREFIX = ".column";
+private static final String TABLE_PREFIX = INNER_PREFIX + "dictionary.";
+
+public static boolean isInnerTable(QualifiedName name) { return name.table().startsWith(TABLE_PREFIX); }
 
     /** The query that gives a dictionary's columns. */
     static Query queryOf(Dictionary dictionary) {
         Dictionary.Source source = dictionary.source();
-        if (source.query() != null) {
+        if (source.web() != null) { return source.web().query(dictionary.fields()); }
+if (source.query() != null) {
             return source.query();
         }
         List<Expr> items = dictionary.inOrder().stream()
@@ -53,7 +62,14 @@ public record DictionaryView(Header header, Dictionary dictionary) implements Vi
     }
 
     @Override
-    public String engine() {
+public Optional<QualifiedName> innerTable() {
+return dictionary.source().web() == null ? Optional.empty() : Optional.of(new QualifiedName(name().database(), TABLE_PREFIX + id()));
+}
+
+@Override
+public Set<QualifiedName> reads() { return innerTable().map(Set::of).orElseGet(this::sources); }
+
+@Override public String engine() {
         return "Dictionary";
     }
 

@@ -33,7 +33,10 @@ public record ViewRights(Schema schema) {
 
     /** The privilege on what the name stands for. */
     public void requireBehind(Authority caller, Privilege privilege, QualifiedName name) {
-        // An inner table has its view's rows, without the policies and the column grants that are put on the view.
+        if (DictionaryView.isInnerTable(name)) {
+throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only through that dictionary");
+}
+// An inner table has its view's rows, without the policies and the column grants that are put on the view.
         ownerOf(name).ifPresent(view -> {
             caller.requireUnfiltered(view.place(), "using its inner table");
             caller.requireAllColumns(view.place());

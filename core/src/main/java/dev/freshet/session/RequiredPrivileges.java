@@ -225,7 +225,16 @@ final class RequiredPrivileges {
         }
     }
 
-    void switchMerges(Statement.SwitchMerges command) {
+    /** Only a dictionary on another host has anything to load. */
+void reload(Statement.ReloadDictionary reload) {
+Name name = reload.name();
+if (name != null) { on(Privilege.SHOW_TABLES, name); }
+if (schema.all(DictionaryView.class).stream().anyMatch(view -> view.innerTable().isPresent() && (name == null || view.name().equals(caller.qualify(name))))) {
+on(Privilege.SYSTEM_VIEWS, name);
+}
+}
+
+void switchMerges(Statement.SwitchMerges command) {
         if (command.table() == null) {
             global(Privilege.SYSTEM_MERGES);
         } else {

@@ -117,9 +117,7 @@ final class Statements {
                         Statement.CreateDictionary.class,
                         (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.DICTIONARY),
                         (run, it) -> run.views().create(it)),
-                reads(
-                        Statement.ReloadDictionary.class,
-                        (needs, it) -> needs.on(Privilege.SHOW_TABLES, it.name()),
+                writes( Statement.ReloadDictionary.class, RequiredPrivileges::reload,
                         (run, it) -> run.views().reload(it)),
                 writes(
                         Statement.CreateFunction.class,

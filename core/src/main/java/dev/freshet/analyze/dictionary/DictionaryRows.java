@@ -1,5 +1,7 @@
 package dev.freshet.analyze.dictionary;
 
+import dev.freshet.plan.SortKey;
+import dev.freshet.catalog.TableDefinition;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
 import dev.freshet.collect.Lists;
@@ -69,7 +71,21 @@ public record DictionaryRows(List<Column> columns, KeyedRows keyed) {
                 columns, new KeyedRows(rows, keys, range, Expressions.call("tuple", rank), greatestWins));
     }
 
-    /** The narrowest network wins. */
+    /** Leaves out the rows that lose to another of their key and range, so that the order of the rest no longer matters. */
+public static Plan oneForEachKey(Dictionary dictionary, Plan source) {
+Column place = new Column("place", Types.INT64);
+List<Expression> key = List.copyOf(source.columns().subList(0, dictionary.keys().size() + dictionary.range().size()));
+SortKey order = new SortKey(place, dictionary.layout().name().equals("FLAT"), false);
+return Plans.select(Plans.firstOfEach(new Plan.Arrival(source, place), key, List.of(order)), source.columns());
+}
+
+/** The rows of a dictionary's inner table. */
+public static Plan stored(TableDefinition table) {
+Plan scan = table.scan();
+return Plans.select(scan, scan.columns().subList(0, table.storedColumns().size()));
+}
+
+/** The narrowest network wins. */
     private static KeyedRows byPrefix(Plan rows, Column prefix, List<Expression> ties) {
         Expression bounds = Expressions.call("CIDRToIPv6Range", prefix);
         Column first = new Column("first", Types.IPV6);

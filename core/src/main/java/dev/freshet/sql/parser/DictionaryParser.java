@@ -1,5 +1,7 @@
 package dev.freshet.sql.parser;
 
+import java.util.HashMap;
+import dev.freshet.sql.tree.WebSource;
 import static dev.freshet.error.ErrorCode.INCORRECT_DICTIONARY_DEFINITION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -32,7 +34,10 @@ final class DictionaryParser {
     private static final Set<String> IGNORED =
             Keywords.words("password port secure invalidate_query update_field update_lag");
 
-    private DictionaryParser() {}
+    /** Only the settings that tell how to fetch and to parse rows have a meaning on a dictionary. */
+private static final Pattern SETTINGS = Pattern.compile("((input_|output_)?format|http)_\\w+|date_time_input_format|max_http_get_redirects");
+
+private DictionaryParser() {}
 
     static Statement create(Statement.OnExists onExists, Tokens in) {
         Name name = StatementParser.localName(in);
@@ -42,7 +47,7 @@ final class DictionaryParser {
         List<String> range = List.of();
         Dictionary.Source source = null;
         Dictionary.Layout layout = null;
-        String lifetime = null;
+        Dictionary.Lifetime lifetime = null; Map<String, String> settings = new LinkedHashMap<>();
         String comment = null;
         while (true) {
             if (keys.isEmpty() && in.accept("PRIMARY", "KEY")) {
@@ -59,15 +64,16 @@ final class DictionaryParser {
                 Map<String, String> bounds = in.at(Token.Kind.NUMBER)
                         ? Map.of("max", in.closed(in.take().text()))
                         : options(in);
-                lifetime = "MIN %s MAX %s".formatted(seconds(bounds.get("min"), in), seconds(bounds.get("max"), in));
+                lifetime = new Dictionary.Lifetime(seconds(bounds.get("min"), in), seconds(bounds.get("max"), in));
             } else if (comment == null && in.accept("COMMENT")) {
                 comment = in.string();
             } else if (in.accept("SETTINGS", "(")) {
-                skipSettings(in);
-            } else if (keys.isEmpty() || source == null || layout == null) {
+                settings.putAll(in.closed(settings(in))); } else if (keys.isEmpty() || source == null || layout == null) {
                 throw in.expected(keys.isEmpty() ? "PRIMARY KEY" : source == null ? "SOURCE" : "LAYOUT");
             } else {
-                return new Statement.CreateDictionary(
+                // A table or a query leaves the settings of formats nothing to parse.
+source = source.web() == null ? source : Dictionary.Source.of(source.web().with(settings));
+return new Statement.CreateDictionary(
                         name,
                         onExists,
                         checked(new Dictionary(columns, keys, source, layout, range, lifetime), name),
@@ -76,24 +82,19 @@ final class DictionaryParser {
         }
     }
 
-    /** A source here is a table or a query, so the settings of formats have nothing to parse. */
-    private static void skipSettings(Tokens in) {
-        do {
-            String name = in.name();
-            if (!name.matches("(input_|output_)?format_\\w+")) {
-                throw in.unsupported("The setting " + name + " on a dictionary");
-            }
-            in.expect("=");
-            ExpressionParser.expression(in);
-        } while (in.accept(","));
-        in.expect(")");
-    }
+    private static Map<String, String> settings(Tokens in) {
+Map<String, String> settings = SettingsParser.assignments(in);
+for (String name : settings.keySet()) {
+if (!SETTINGS.matcher(name).matches()) { throw in.unsupported("The setting " + name + " on a dictionary"); }
+}
+return settings;
+}
 
-    private static String seconds(@Nullable String text, Tokens in) {
+    private static long seconds(@Nullable String text, Tokens in) {
         if (text != null && !text.matches("\\d{1,18}")) {
             throw in.syntaxError("a LIFETIME is a number of seconds");
         }
-        return Objects.requireNonNullElse(text, "0");
+        return text == null ? 0 : Long.parseLong(text);
     }
 
     private static Dictionary checked(Dictionary dictionary, Name name) {
@@ -107,10 +108,12 @@ final class DictionaryParser {
                 && !(dictionary.keys().size() == 1
                         && dictionary.inOrder().get(0).type() == Types.STRING)) {
             fault = "The key of IP_TRIE is one String";
-        } else if (dictionary.source().query() != null
+        } else if (dictionary.source().table() == null
                 && dictionary.columns().stream().anyMatch(column -> column.expression() != null)) {
-            fault = "EXPRESSION needs a TABLE as the source. Compute the column in the QUERY";
-        }
+            fault = "EXPRESSION needs a TABLE as the source. Compute the column in a QUERY";
+} else if (dictionary.source().web() != null && dictionary.layout().name().matches(".*(CACHE|DIRECT)")) {
+throw new QueryException(NOT_IMPLEMENTED, name.position(), "The layout %s asks its HTTP source for single keys, which is not supported. Use HASHED".formatted(dictionary.layout().name()));
+}
         if (fault != null) {
             throw new QueryException(INCORRECT_DICTIONARY_DEFINITION, name.position(), fault);
         }
@@ -170,7 +173,44 @@ final class DictionaryParser {
         return new Dictionary.Layout(name, options);
     }
 
-    private static Dictionary.Source source(Tokens in) {
+    private static WebSource web(Tokens in) {
+in.hideSecrets();
+Map<String, String> options = new HashMap<>();
+Map<String, String> login = Map.of();
+Map<String, String> headers = new LinkedHashMap<>();
+while (!in.accept(")")) {
+if (in.accept("CREDENTIALS", "(")) {
+login = options(in);
+requireOnly(Set.of("user", "password"), login, in);
+} else if (in.accept("HEADERS", "(")) {
+while (in.accept("HEADER", "(")) {
+Map<String, String> header = options(in);
+requireOnly(Set.of("name", "value"), header, in);
+headers.put(header.getOrDefault("name", ""), header.getOrDefault("value", ""));
+}
+in.expect(")");
+} else {
+options.put(in.name().toLowerCase(Locale.ROOT), in.at(Token.Kind.STRING) ? in.string() : in.name());
+}
+in.accept(",");
+}
+requireOnly(Set.of("url", "format"), options, in);
+String url = options.get("url");
+String format = options.get("format");
+if (url == null || format == null) {
+throw new QueryException(INCORRECT_DICTIONARY_DEFINITION, in.position(), "An HTTP source needs a URL and a FORMAT");
+}
+return new WebSource(url, format, login.getOrDefault("user", ""), login.getOrDefault("password", ""), headers, Map.of());
+}
+
+private static void requireOnly(Set<String> known, Map<String, String> options, Tokens in) {
+for (String name : options.keySet()) {
+if (!known.contains(name)) { throw in.unsupported("The option " + name + " of a source"); }
+}
+}
+
+private static Dictionary.Source source(Tokens in) {
+if (in.accept("HTTP", "(")) { return Dictionary.Source.of(web(in)); }
         if (!in.accept("CLICKHOUSE", "(")) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
@@ -189,9 +229,7 @@ final class DictionaryParser {
         String where = options.remove("where");
         String query = options.remove("query");
         String user = options.remove("user");
-        if (!options.isEmpty()) {
-            throw in.unsupported("The option " + options.keySet().iterator().next() + " of a source");
-        }
+        requireOnly(Set.of(), options, in);
         if ((table == null) == (query == null) || (query != null && where != null)) {
             throw new QueryException(
                     INCORRECT_DICTIONARY_DEFINITION,
@@ -203,7 +241,6 @@ final class DictionaryParser {
                         ? null
                         : new Name(database == null || database.isEmpty() ? null : database, table, Position.NONE),
                 where == null ? null : Parser.expression(where),
-                query == null ? null : Parser.query(query),
-                user);
+                query == null ? null : Parser.query(query), user, null);
     }
 }

@@ -40,7 +40,8 @@ final class SystemParser {
             }
             return NOTHING;
         }
-        if (verb.equals("RELOAD") && (in.accept("DICTIONARIES") || in.accept("EMBEDDED", "DICTIONARIES"))) {
+        if (verb.equals("RELOAD") && in.accept("DICTIONARIES")) { in.skipCluster(); return new Statement.ReloadDictionary(null); }
+if (verb.equals("RELOAD") && in.accept("EMBEDDED", "DICTIONARIES")) {
             in.skipCluster();
             return NOTHING;
         }

@@ -54,8 +54,9 @@ final class QueryPrinter {
 
     void settings(Map<String, String> settings) {
         if (!settings.isEmpty()) {
-            out.line().add("SETTINGS ");
-            out.join(
+            out.line().add("SETTINGS "); assignments(settings); } }
+
+void assignments(Map<String, String> settings) { out.join(
                     settings.entrySet(),
                     ", ",
                     setting -> out.name(setting.getKey())
@@ -63,9 +64,7 @@ final class QueryPrinter {
                             .add(
                                     !out.showsSecrets() && Secrets.isSetting(setting.getKey(), setting.getValue())
                                             ? Secrets.HIDDEN
-                                            : settingValue(setting.getValue())));
-        }
-    }
+                                            : settingValue(setting.getValue()))); }
 
     /** A number goes without quotes only if reading it gives the same text back, which 007 would not. */
     private static String settingValue(String value) {

@@ -1,5 +1,6 @@
 package dev.freshet.sql.tree;
 
+import dev.freshet.type.Field;
 import dev.freshet.collect.Lists;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keys names the columns of PRIMARY KEY
  * @param range is empty, or names the columns of a range's first and last value
- * @param lifetime is the clause as written. A dictionary here is always current, so it is only shown
+ * @param lifetime matters only for a source on another host. Any other dictionary is always current
  */
 public record Dictionary(
         List<Attribute> columns,
@@ -21,7 +22,10 @@ public record Dictionary(
         Source source,
         Layout layout,
         List<String> range,
-        @Nullable String lifetime) {
+        @Nullable Lifetime lifetime) {
+/** The bounds of the seconds between two loads. */
+public record Lifetime(long min, long max) {}
+
     /** A column. The fallback is its DEFAULT, and the expression computes it from the source's columns. */
     public record Attribute(
             String name,
@@ -30,12 +34,14 @@ public record Dictionary(
             @Nullable Expr expression,
             boolean isParent) {}
 
-    /** Either a table, perhaps with a condition, or a query. The user is the one whose rights it is read with. */
+    /** A table, perhaps with a condition, or a query, or another host. The user is the one whose rights it is read with. */
     public record Source(
             @Nullable Name table,
             @Nullable Expr where,
             @Nullable Query query,
-            @Nullable String user) {}
+            @Nullable String user, @Nullable WebSource web) {
+public static Source of(WebSource web) { return new Source(null, null, null, null, web); }
+}
 
     /** The name is in capitals, and the options' names are in lower case. */
     public record Layout(String name, Map<String, String> options) {}
@@ -64,7 +70,12 @@ public record Dictionary(
                 attributes());
     }
 
-    /** A single unsigned key is a UInt64 whatever was declared, unless the layout is for complex keys. */
+    /** The names and the types of the columns, in that order. */
+public List<Field> fields() {
+return inOrder().stream().map(column -> new Field(column.name, typeOf(column))).toList();
+}
+
+/** A single unsigned key is a UInt64 whatever was declared, unless the layout is for complex keys. */
     public Type typeOf(Attribute column) {
         boolean isSimpleKey = keys.equals(List.of(column.name))
                 && !layout.name.startsWith("COMPLEX")

@@ -51,7 +51,11 @@ public sealed interface Query {
                     null, null, Map.of(), position);
         }
 
-        /** The same query on a table, without its ORDER BY. */
+        public Select withSettings(Map<String, String> others) {
+return new Select(with, distinct, items, from, prewhere, where, groupBy, totals, having, windows, qualify, orderBy, interpolate, limitBy, limit, others, position);
+}
+
+/** The same query on a table, without its ORDER BY. */
         public Select unorderedOn(From table) {
             return new Select(
                     with, distinct, items, table, prewhere, where, groupBy, totals, having, windows, qualify, List.of(),

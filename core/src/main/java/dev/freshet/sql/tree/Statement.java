@@ -89,8 +89,8 @@ public sealed interface Statement {
             Dictionary dictionary,
             @Nullable String comment) implements Statement {}
 
-    /** SYSTEM RELOAD DICTIONARY. */
-    record ReloadDictionary(Name name) implements Statement {}
+    /** SYSTEM RELOAD DICTIONARY, or without a name SYSTEM RELOAD DICTIONARIES. */
+record ReloadDictionary(@Nullable Name name) implements Statement {}
 
     record CreateFunction(UserFunction function, OnExists onExists) implements Statement {}
 

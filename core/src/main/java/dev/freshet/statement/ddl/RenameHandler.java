@@ -1,5 +1,6 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.catalog.ViewDefinition;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -74,9 +75,9 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Background back
         if (definition instanceof TableDefinition table) {
             result = Projections.moved(result, table, (TableDefinition) moved);
         }
-        if (definition instanceof TargetView view && view.to() == null) {
-            Definition inner = schema.get(view.target());
-            result = result.without(inner).with(inner.renamed(((TargetView) moved).target()));
+        if (definition instanceof ViewDefinition view && view.innerTable().isPresent()) {
+Definition inner = schema.get(view.innerTable().orElseThrow());
+result = result.without(inner).with(inner.renamed(((ViewDefinition) moved).innerTable().orElseThrow()));
         }
         return result;
     }

@@ -1,5 +1,8 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.type.Field;
+import java.util.stream.IntStream;
+import dev.freshet.plan.Plans;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -74,27 +77,25 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
                     : create.layout();
             List<ColumnDeclaration> columns =
                     create.columns().isEmpty() ? CreateTableHandler.declarations(analyzed.plan) : create.columns();
-            TableDefinition inner = new CreateTableHandler(caller, planner, creation)
-                    .build(
-                            write,
-                            new Statement.CreateTable(
-                                    name.syntax(),
-                                    Statement.OnExists.FAIL,
-                                    columns,
-                                    List.of(),
-                                    layout,
-                                    null,
-                                    null,
-                                    Statement.Contents.USUAL,
-                                    null),
-                            read -> {});
-            write.change(state -> state.with(inner));
-        });
-        return header;
-    }
+            createInner(write, name, columns, layout); }); return header; }
 
-    /** The header of a dictionary whose table does not exist yet. Its query is analyzed at each use, as every view's is. */
-    ViewDefinition.Header defineAhead(Write write, DictionaryView draft, QualifiedName table, SqlSecurity security) {
+/** Gives the draft of a dictionary on another host its id, and creates its inner table, which is empty. */
+ViewDefinition.Header defineLoaded(Write write, DictionaryView draft, SqlSecurity security) {
+ViewDefinition.Header header = defineAhead(write, draft, List.of(), security);
+List<Field> fields = draft.dictionary().fields();
+// Made-up names cannot clash with those of the hidden columns.
+List<Column> columns = IntStream.range(0, fields.size()).mapToObj(i -> new Column("column " + i, fields.get(i).type())).toList();
+createInner(write, draft.with(header).innerTable().orElseThrow(), CreateTableHandler.declarations(Plans.empty(columns)), TableLayout.NONE.withKeys(List.of(), null));
+return header;
+}
+
+private void createInner(Write write, QualifiedName name, List<ColumnDeclaration> columns, TableLayout layout) {
+TableDefinition inner = new CreateTableHandler(caller, planner, creation).build(write, new Statement.CreateTable(name.syntax(), Statement.OnExists.FAIL, columns, List.of(), layout, null, null, Statement.Contents.USUAL, null), read -> {});
+write.change(state -> state.with(inner));
+}
+
+    /** The header of a dictionary whose source may not exist yet. Its query is analyzed at each use, as every view's is. */
+    ViewDefinition.Header defineAhead(Write write, DictionaryView draft, List<QualifiedName> tables, SqlSecurity security) {
         return header(
                 write,
                 draft,
@@ -104,7 +105,7 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
                         semanticSettings(),
                         caller.definer(write, security),
                         draft.queryColumns(),
-                        new TreeSet<>(List.of(table)),
+                        new TreeSet<>(tables),
                         Map.of()));
     }
 

@@ -1,5 +1,8 @@
 package dev.freshet.statement.view;
 
+import java.util.ArrayList;
+import dev.freshet.view.dictionary.DictionaryLoader;
+import dev.freshet.sql.tree.Name;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -51,15 +54,32 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
         return () -> definition;
     }
 
-    /** A dictionary is always current, so this only checks that its source can be read. */
-    public void reload(Statement.ReloadDictionary reload) {
-        try (Snapshot snapshot = caller.read()) {
-            if (!(caller.get(snapshot.schema(), reload.name()) instanceof DictionaryView view)) {
-                throw new QueryException(BAD_ARGUMENTS, caller.qualify(reload.name()) + " is not a dictionary");
-            }
-            planner.describer(snapshot).check(view);
-        }
-    }
+    /** A dictionary on a local source is always current, so for that this only checks that the source can be read. */
+public void reload(Statement.ReloadDictionary reload) {
+Name name = reload.name();
+if (name == null) {
+load(caller.schema().all(DictionaryView.class));
+} else if (caller.get(caller.schema(), name) instanceof DictionaryView view) {
+try (Snapshot snapshot = caller.read()) { planner.describer(snapshot).check(view); }
+load(List.of(view));
+} else {
+throw new QueryException(BAD_ARGUMENTS, caller.qualify(name) + " is not a dictionary");
+}
+}
+
+/** One source that fails does not keep the others from being loaded. */
+private void load(List<DictionaryView> views) {
+List<QueryException> failures = new ArrayList<>();
+for (DictionaryView view : views) {
+try {
+if (view.innerTable().isPresent()) { new DictionaryLoader(planner.queries(), caller.cancellation()).reload(view); }
+} catch (QueryException failure) {
+failures.add(failure.within("while loading the dictionary " + view.name()));
+}
+}
+background.dictionaries().wake();
+if (!failures.isEmpty()) { throw failures.get(0); }
+}
 
     /** CREATE VIEW, CREATE MATERIALIZED VIEW and CREATE DICTIONARY. */
     public void create(Statement create) {

@@ -1,5 +1,9 @@
 package dev.freshet.system.tables;
 
+import dev.freshet.access.Authority;
+import java.time.Instant;
+import dev.freshet.catalog.LoadStatus;
+import dev.freshet.sql.tree.WebSource;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.Definition;
@@ -35,21 +39,25 @@ final class ElementTables {
         catalog.add(
                 "dictionaries",
                 Visibility.ofDefinitions("name", Privilege.SHOW_COLUMNS),
-                read -> dictionaries(read.schema()));
+                ElementTables::dictionaries);
         catalog.add("data_skipping_indices", ofTables, ElementTables::indexes);
         catalog.add("projections", ofTables, ElementTables::projections);
     }
 
-    private static Plan dictionaries(Schema schema) {
+    private static Plan dictionaries(SystemCatalog.Request read) {
         return Rows.table("""
                 database String, name String, uuid UUID, status String, origin String, type String, `key.names` Array(String), `key.types` Array(String),
-                `attribute.names` Array(String), `attribute.types` Array(String), bytes_allocated UInt64, source String, last_exception String, comment String""", schema.all(DictionaryView.class).stream().map(view -> {
+                `attribute.names` Array(String), `attribute.types` Array(String), bytes_allocated UInt64, source String, lifetime_min UInt64, lifetime_max UInt64,
+                last_successful_update_time DateTime, error_count UInt64, last_exception String, comment String""", read.schema().all(DictionaryView.class).stream().map(view -> {
             Dictionary dictionary = view.dictionary();
+WebSource web = dictionary.source().web();
+LoadStatus status = LoadStatus.of(read.state(), view);
+Dictionary.Lifetime lifetime = Objects.requireNonNullElse(dictionary.lifetime(), new Dictionary.Lifetime(0, 0));
             return Rows.row(
                     view.name().database(),
                     view.name().table(),
                     Definition.uuid(view),
-                    "LOADED",
+                    web == null || status.hasRows() ? "LOADED" : "FAILED",
                     Definition.uuid(view).toString(),
                     Stream.of(dictionary.layout().name().replace("IP_", "").split("_"))
                             .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
@@ -66,16 +74,20 @@ final class ElementTables {
                             .map(column -> column.type().toString())
                             .toList(),
                     BigInteger.ZERO,
-                    "ClickHouse: "
+                    web != null ? web.shownUrl() : "ClickHouse: "
                             + view.sources().stream()
                                     .map(QualifiedName::toString)
-                                    .collect(joining(", ")),
-                    "",
+                                    .collect(joining(", ")), BigInteger.valueOf(lifetime.min()), BigInteger.valueOf(lifetime.max()), Instant.ofEpochSecond(status.loadedAt() / 1000), BigInteger.valueOf(status.failures()), exception(read.reader(), view, status),
                     Objects.requireNonNullElse(view.comment(), ""));
         }));
     }
 
-    private static Stream<TableDefinition> tables(SystemCatalog.Request read) {
+    /** An error may quote the source's rows, so it is for those who may read them all. */
+private static String exception(Authority reader, DictionaryView view, LoadStatus status) {
+return status.failures() == 0 || reader.seesAllOf(view.name().place()) ? status.exception() : "The last load failed";
+}
+
+private static Stream<TableDefinition> tables(SystemCatalog.Request read) {
         return read.schema().listed(read.reader()).stream()
                 .filter(TableDefinition.class::isInstance)
                 .map(TableDefinition.class::cast);

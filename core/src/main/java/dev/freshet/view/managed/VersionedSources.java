@@ -1,5 +1,7 @@
 package dev.freshet.view.managed;
 
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.LoadStatus;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
@@ -50,7 +52,14 @@ public record VersionedSources(Snapshot snapshot, Function<ManagedView, Optional
     }
 
     @Override
-    public void listsTables() {
+public Plan loaded(DictionaryView view, Plan stored) {
+if (!LoadStatus.of(snapshot.state(), view).hasRows()) {
+throw new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "The dictionary %s could not be loaded yet. SYSTEM RELOAD DICTIONARY tries again, and gives the reason".formatted(view.name()));
+}
+return stored;
+}
+
+@Override public void listsTables() {
         throw new QueryException(
                 QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
                 "A view cannot follow which tables merge() finds. Create a table with ENGINE = Merge");

@@ -1,0 +1,74 @@
+package dev.freshet.schedule;
+
+import dev.freshet.context.Cancellation;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.freshet.view.dictionary.DictionaryLoader;
+import dev.freshet.catalog.DictionaryView;
+import java.time.Duration;
+import java.util.List;
+import dev.freshet.catalog.LoadStatus;
+import java.util.Map;
+import java.util.Optional;
+import dev.freshet.query.Queries;
+import dev.freshet.error.QueryException;
+import dev.freshet.catalog.State;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
+/** Loads each dictionary from its host again when its LIFETIME has passed, and sooner after a failure. */
+public final class DictionaryScheduler {
+    private static final System.Logger LOG = System.getLogger(DictionaryScheduler.class.getName());
+
+    private final Queries queries;
+    private final Task task;
+    private final Cancellation closing;
+    private final Map<Long, Cancellation> running = new ConcurrentHashMap<>();
+
+    DictionaryScheduler(Tasks tasks, Queries queries) {
+        this.queries = queries;
+        closing = tasks.closing();
+        task = tasks.add("Loading dictionaries", Tasks.PROMPT, this::round);
+        queries.store().listeners().onChange(List.of(State::schema), task::wake);
+    }
+
+    /** Has the schedule looked at again, since a statement's own load may have failed. */
+    public void wake() {
+        task.wake();
+    }
+
+    private void round() {
+        for (DictionaryView view : queries.store().state().schema().all(DictionaryView.class)) {
+            if (view.innerTable().isEmpty() || task.hasJob(view.id())) {
+                continue;
+            }
+            LoadStatus status = LoadStatus.of(queries.store().state(), view);
+            status.pause(view.dictionary()).ifPresent(pause -> {
+                // A clock that was set back must not put off the load.
+                long left = pause - Math.abs(queries.store().clock().millis() - status.triedAt());
+                if (left > 0) {
+                    task.wakeIn(left);
+                } else {
+                    task.startJob(view.id(), view.name().toString(), Duration.ZERO, () -> reload(view));
+                }
+            });
+        }
+    }
+
+    private void reload(DictionaryView view) {
+        Cancellation cancellation = Cancellation.anyOf(List.of(closing));
+        running.put(view.id(), cancellation);
+        try {
+            new DictionaryLoader(queries, cancellation).reload(view);
+        } catch (QueryException failure) {
+            if (!cancellation.isDue()) {
+                LOG.log(System.Logger.Level.WARNING, "Loading " + view.name() + " failed and will be tried again: " + failure.getMessage());
+            }
+        } finally {
+            running.remove(view.id());
+        }
+    }
+
+    /** Cancels the dictionary's load, if one is running in the background. */
+    void interrupt(long id) {
+        Optional.ofNullable(running.get(id)).ifPresent(Cancellation::cancel);
+    }
+}
