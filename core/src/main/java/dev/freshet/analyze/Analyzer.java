@@ -359,7 +359,12 @@ return DictionaryRows.oneForEachKey(view.dictionary(), queryOf(view, view.query(
                 Types.inZone(parameter.type(), environment.zone()));
     }
 
-    /** Whether an inserted block stands for the table. */
+    /** A system table's rows, unless some new ones stand for it. */
+Optional<Plan> systemTable(QualifiedName name) {
+return Optional.ofNullable(substitutions.blocks().get(name)).map(Plans::fresh).or(() -> sources.systemTable(name.table(), authority));
+}
+
+/** Whether an inserted block stands for the table. */
     boolean hasBlockOf(TableDefinition table) {
         return substitutions.blocks().containsKey(table.name());
     }

@@ -63,7 +63,7 @@ final class FromAnalyzer {
                 && Plans.types(rows.plan()).stream().anyMatch(Types::lacksZone)) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
-                    "Setting session_timezone is supported for a table function only if its DateTime columns all name their zones");
+                    "Under session_timezone, this table function's DateTime columns need a zone. Give a structure that names it");
         }
         if (!(from instanceof From.Table table)
                 || (table.name().database() == null

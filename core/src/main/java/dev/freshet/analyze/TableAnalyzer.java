@@ -63,8 +63,7 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
             if (name.table().equals("one")) {
                 return FromAnalyzer.one(qualifiers);
             }
-            Plan rows = analyzer.sources()
-                    .systemTable(name.table(), analyzer.authority())
+            Plan rows = analyzer.systemTable(name)
                     .orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
             return Restrictions.rows(analyzer, name, plain(rows, table, name, qualifiers));
         }

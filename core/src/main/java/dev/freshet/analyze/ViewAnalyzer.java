@@ -51,6 +51,7 @@ final class ViewAnalyzer {
             return dictionary(dictionary).table();
         }
         Plan plan = query(view.query().syntax());
+if (!view.hasKnownSources()) { return plan; }
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (int i = 0; i < view.query().columns().size(); i++) {
             Column column = column(plan, view.query().columns().get(i));

@@ -10,6 +10,9 @@ public sealed interface Definition permits StreamDefinition, TableDefinition, Vi
 
     QualifiedName name();
 
+/** Whether the schema can tell all that it reads. */
+default boolean hasKnownSources() { return true; }
+
     /** The engine, as system.tables names it. */
     String engine();
 

@@ -1,5 +1,6 @@
 package dev.freshet.catalog;
 
+import dev.freshet.format.codec.Header;
 import dev.freshet.sql.tree.Statement;
 
 /** A view that stores nothing, and stands for its query. */
@@ -9,8 +10,11 @@ public record PlainView(Header header) implements ViewDefinition {
         return new PlainView(other);
     }
 
-    @Override
-    public String engine() {
+    /** A view with parameters may be created while its query does not hold. It then has no columns and no sources on record. */
+@Override
+public boolean hasKnownSources() { return !query().columns().isEmpty(); }
+
+@Override public String engine() {
         return "View";
     }
 

@@ -156,6 +156,6 @@ throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only 
     public boolean shields(Authority caller, ViewDefinition view) {
         return !caller.hasAll()
                 && schema.under(view).stream()
-                        .anyMatch(each -> !caller.seesAllOf(each.name().place()));
+                        .anyMatch(each -> !each.hasKnownSources() || !caller.seesAllOf(each.name().place()));
     }
 }

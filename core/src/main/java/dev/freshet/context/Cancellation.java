@@ -25,7 +25,9 @@ public final class Cancellation {
 
     private final List<Cancellation> parts;
 
-    public Cancellation() {
+    private volatile long memoryLimit;
+
+public Cancellation() {
         this(List.of());
     }
 
@@ -76,7 +78,12 @@ public final class Cancellation {
         }
     }
 
-    public boolean isDue() {
+    public void limitMemoryTo(long bytes) { memoryLimit = bytes; }
+
+/** The bytes of working memory that the work may use. Zero is no limit. */
+public long memoryLimit() { return memoryLimit; }
+
+public boolean isDue() {
         for (Cancellation part : parts) {
             if (part.isDue()) {
                 return true;

@@ -1,5 +1,7 @@
 package dev.freshet.format;
 
+import dev.freshet.context.QuerySettings;
+import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -154,7 +156,7 @@ public final class Inputs implements AutoCloseable {
                     : external(named.name(), table);
         }
         // A misspelt format or structure is reported before anything is fetched.
-        List<Field> columns = DataRequest.isAuto(request.structure()) ? null : DataRequest.columns(request.structure());
+        List<Field> columns = DataRequest.isAuto(request.structure()) ? null : columns(request, settings);
         if (!DataRequest.isAuto(request.format())) {
             Formats.reader(request.format());
         }
@@ -172,13 +174,17 @@ public final class Inputs implements AutoCloseable {
     /** The columns that {@link #read} gives for a request with a structure. Nothing is opened or fetched. */
     public Plan withoutRows(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {
         DataTable table = new DataTable(context(settings), transaction, analyzer);
-        List<Field> columns = DataRequest.columns(request.structure());
+        List<Field> columns = columns(request, settings);
         return request.namesFiles()
                 ? table.withFileNames(List.of(), request, columns)
                 : table.read(List.of(), request.format(), columns);
     }
 
-    private List<Source> sources(DataRequest request, Settings settings) {
+    private static List<Field> columns(DataRequest request, Settings settings) {
+return Types.inZone(DataRequest.columns(request.structure()), QuerySettings.sessionZone(settings));
+}
+
+private List<Source> sources(DataRequest request, Settings settings) {
         if (request.origin() instanceof DataRequest.Local files) {
             return access.matching(files.pattern(), request.compression());
         }

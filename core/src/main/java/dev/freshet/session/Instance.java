@@ -1,5 +1,7 @@
 package dev.freshet.session;
 
+import dev.freshet.context.Cancellation;
+import dev.freshet.schedule.QueryLogViews;
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.access.Logins;
 import dev.freshet.catalog.TableKinds;
@@ -46,8 +48,7 @@ public record Instance(
         Queries queries,
         Tasks tasks,
         Background background,
-        Activities activities,
-        Logins logins,
+        Activities activities, QueryLogViews queryLogViews, Logins logins,
         SharedCommits commits,
         Settings defaults,
         Settings limits)
@@ -101,7 +102,7 @@ public record Instance(
         TableKinds.all(ExternalKind.class).forEach(kind -> kind.open(host));
         Logins logins = new Logins(store.clock(), limits.get(ObjectSettings.MAX_FAILED_LOGINS));
         Instance instance = new Instance(
-                store, queries, tasks, background, activities, logins, new SharedCommits(counters), defaults, limits);
+                store, queries, tasks, background, activities, new QueryLogViews(tasks, queries, activities), logins, new SharedCommits(counters), defaults, limits);
         instance.restores().afterOpening();
         TemporaryTables.dropAll(instance);
         tasks.start();
@@ -115,6 +116,6 @@ public record Instance(
     @Override
     public void close() {
         tasks.close();
-        store.close();
+try { queryLogViews.flush(new Cancellation()); } finally { store.close(); }
     }
 }

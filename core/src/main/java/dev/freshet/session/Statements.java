@@ -117,7 +117,8 @@ final class Statements {
                         Statement.CreateDictionary.class,
                         (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.DICTIONARY),
                         (run, it) -> run.views().create(it)),
-                writes( Statement.ReloadDictionary.class, RequiredPrivileges::reload,
+                reads(Statement.FlushLogs.class, RequiredPrivileges::nothing, (run, it) -> run.instance().queryLogViews().flush(run.caller().cancellation())),
+writes( Statement.ReloadDictionary.class, RequiredPrivileges::reload,
                         (run, it) -> run.views().reload(it)),
                 writes(
                         Statement.CreateFunction.class,

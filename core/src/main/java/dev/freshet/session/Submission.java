@@ -26,7 +26,7 @@ import dev.freshet.format.remote.Downloads;
 import dev.freshet.function.Environment;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.query.ReadNotes;
-import dev.freshet.query.SettingChecks;
+
 import dev.freshet.sql.parser.ParseOptions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Command;
@@ -223,7 +223,9 @@ public final class Submission {
         }
         logged = settings.get(QuerySettings.LOG_QUERIES) || Statements.writes(command.statement());
         Cancellation cancellation = activity.cancellation();
-        cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
+        activity.commented(settings.get(QuerySettings.LOG_COMMENT));
+cancellation.limitMemoryTo(settings.get(QuerySettings.MAX_MEMORY_USAGE));
+cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
         cancellation.limitTo(instance.limits(), ObjectSettings.MAX_STATEMENT_TIME);
 
         Command.Outfile outfile = command.outfile();
@@ -243,8 +245,7 @@ public final class Submission {
                 instance.store().clock().instant(),
                 null,
                 activity.authority().user().name());
-        SettingChecks.check(
-                command.statement(), environment, instance.store().state().schema(), instance.limits());
+        
         List<String> warnings = new ArrayList<>();
         Caller own = new Caller(
                 instance.store(), instance.queries().systemTables(), environment, activity.authority(), cancellation);

@@ -1,5 +1,7 @@
 package dev.freshet.system;
 
+import java.util.Map;
+import dev.freshet.context.Server;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
@@ -50,8 +52,12 @@ public final class Activities {
         }
     }
 
-    private record Entry(
-            String type,
+    /** The values of the column {@code type}. No entry is made for the start of a statement. */
+private static final long FINISHED = 2;
+private static final long FAILED_BEFORE_START = 3;
+private static final long FAILED_WHILE_RUNNING = 4;
+
+private record Entry( long type,
             Instant start,
             Duration elapsed,
             long readRows,
@@ -62,10 +68,9 @@ public final class Activities {
             String text,
             String kind,
             @Nullable Failure failure,
-            String user,
-            String id) {
+            String user, String id, String comment) {
         int size() {
-            return text.length() + (failure == null ? 0 : failure.reason.length()) + id.length();
+            return text.length() + (failure == null ? 0 : failure.reason.length()) + id.length() + comment.length();
         }
     }
 
@@ -75,6 +80,7 @@ public final class Activities {
     private final Set<Activity> parsing = new LinkedHashSet<>();
     private final Deque<Entry> log = new ArrayDeque<>();
     private int characters;
+private long logged;
 
     /** The limit is on statements at once, and 0 is none. */
     public Activities(long mostRunning, Counters counters) {
@@ -108,7 +114,7 @@ public final class Activities {
         running.add(activity);
     }
 
-    public synchronized void end(Activity activity, @Nullable QueryException failure, boolean logged) {
+    public synchronized void end(Activity activity, @Nullable QueryException failure, boolean isLogged) {
         parsing.remove(activity);
         boolean started = running.remove(activity);
         counters.add(Counters.Event.QUERY, 1);
@@ -118,7 +124,7 @@ public final class Activities {
         } else if (activity.kind.equals(INSERT)) {
             counters.add(Counters.Event.INSERTED_ROWS, activity.writtenRows());
         }
-        if (logged || failure != null) {
+        if (isLogged || failure != null) {
             log(activity, started, failure);
         }
     }
@@ -126,7 +132,7 @@ public final class Activities {
     private void log(Activity activity, boolean started, @Nullable QueryException failure) {
 
         Entry entry = new Entry(
-                failure == null ? "QueryFinish" : started ? "ExceptionWhileProcessing" : "ExceptionBeforeStart",
+                failure == null ? FINISHED : started ? FAILED_WHILE_RUNNING : FAILED_BEFORE_START,
                 activity.start,
                 activity.elapsed(),
                 activity.reads().rows(),
@@ -138,8 +144,7 @@ public final class Activities {
                 activity.kind,
                 failure == null ? null : new Failure(failure.code(), failure.position(), shortened(failure.reason())),
                 activity.authority.user().name(),
-                activity.id);
-        log.addLast(entry);
+                activity.id, activity.comment); log.addLast(entry); logged++;
         characters += entry.size();
         while (log.size() > MAX_ENTRIES || characters > MAX_CHARACTERS) {
             characters -= log.removeFirst().size();
@@ -180,16 +185,27 @@ public final class Activities {
                                 BigInteger.valueOf(each.reads().rows()))));
     }
 
-    public Plan queryLog() {
-        List<Entry> entries;
-        synchronized (this) {
-            entries = List.copyOf(log);
-        }
+    /** How many entries the log has ever had. */
+public synchronized long logged() { return logged; }
+
+public Plan queryLog() { return queryLog(0, Long.MAX_VALUE); }
+
+/** The entries between two values of {@link #logged}, as far as they are still kept. What is not measured is NULL. */
+public Plan queryLog(long start, long end) {
+List<Entry> entries;
+synchronized (this) {
+long first = Math.max(start, logged - log.size());
+entries = log.stream().skip(first - (logged - log.size())).limit(Math.max(0, end - first)).toList();
+}
         return Rows.table("""
-                type String, event_date Date, event_time DateTime, event_time_microseconds DateTime64(6), query_start_time DateTime,
+                type Enum8('QueryStart' = 1, 'QueryFinish' = 2, 'ExceptionBeforeStart' = 3, 'ExceptionWhileProcessing' = 4),
+                event_date Date, event_time DateTime, event_time_microseconds DateTime64(6), query_start_time DateTime,
                 query_duration_ms UInt64, written_rows UInt64, result_rows UInt64, current_database String, query String,
                 query_kind String, exception_code Int32, exception String, user String, query_id String, read_rows UInt64, databases Array(String),
-                tables Array(String), normalized_query_hash UInt64, initial_user String, initial_query_id String, is_initial_query UInt8""", entries.stream().map(Activities::row));
+                tables Array(String), normalized_query_hash UInt64, initial_user String, initial_query_id String, is_initial_query UInt8,
+                hostname String, query_start_time_microseconds DateTime64(6), log_comment String, ProfileEvents Map(String, UInt64),
+                read_bytes Nullable(UInt64), written_bytes Nullable(UInt64), result_bytes Nullable(UInt64), memory_usage Nullable(UInt64),
+                peak_threads_usage Nullable(UInt64), formatted_query Nullable(String), stack_trace Nullable(String)""", entries.stream().map(Activities::row));
     }
 
     private static List<@Nullable Object> row(Entry entry) {
@@ -227,7 +243,13 @@ public final class Activities {
                         .toList(),
                 NormalizedText.hash(text.text()),
                 entry.user,
-                entry.id,
-                1L);
-    }
+                entry.id, 1L, Server.hostName(), entry.start.truncatedTo(ChronoUnit.MICROS), entry.comment, events(entry), null, null, null, null, null, null, null); }
+
+/** As in ClickHouse, a counter that stayed at zero is left out. */
+private static List<List<Object>> events(Entry entry) {
+return Stream.of(Map.entry("SelectedRows", entry.readRows), Map.entry("InsertedRows", entry.writtenRows), Map.entry("RealTimeMicroseconds", entry.elapsed.toNanos() / 1000))
+.filter(event -> event.getValue() > 0)
+.map(event -> List.<Object>of(event.getKey(), BigInteger.valueOf(event.getValue())))
+.toList();
+}
 }

@@ -36,7 +36,7 @@ class ClickHouseSettingsTest {
     void aSettingThatCouldChangeAResultIsTakenOnlyAtItsDefault(@TempDir Path folder) {
         try (TestDatabase db = new TestDatabase(folder)) {
             db.execute("SET extremes = false, insert_quorum = 1, max_threads = 3");
-            for (String setting : List.of("extremes = 1", "insert_quorum = 2", "max_memory_usage = 5")) {
+            for (String setting : List.of("extremes = 1", "insert_quorum = 2", "max_memory_usage_for_user = 5")) {
                 assertThat(db.failure("SET " + setting))
                         .hasMessageContaining(setting.split(" ", -1)[0])
                         .returns(NOT_IMPLEMENTED, failure -> failure.code());

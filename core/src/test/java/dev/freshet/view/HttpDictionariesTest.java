@@ -131,7 +131,8 @@ class HttpDictionariesTest {
         assertThat(db.rows("SELECT sum(amount) FROM sales")).containsExactly("23");
         assertThat(db.failure("SELECT name FROM sales").getMessage()).contains("status 503");
         assertThat(db.failure("SELECT count() FROM d").getMessage()).contains("status 503");
-        assertThat(db.failure("CREATE MATERIALIZED VIEW v AS SELECT * FROM d").getMessage()).contains("could not be loaded yet");
+        db.execute("CREATE MATERIALIZED VIEW without AS SELECT sum(amount) FROM sales");
+assertThat(db.failure("CREATE MATERIALIZED VIEW v AS SELECT sum(dictHas('d', id)) FROM sales").getMessage()).contains("could not be loaded yet");
 
         status = 200;
         assertThat(names()).containsExactly("a", "b", "?");

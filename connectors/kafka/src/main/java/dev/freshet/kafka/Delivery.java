@@ -123,7 +123,7 @@ record Delivery(Store store, Analyzers analyzers, Settings defaults, DeadLetters
         // A lone view reads just the columns that it uses from the working copy.
         Plan block = views.size() > 1 ? write.transaction().materialize(rows) : rows;
         InsertCascade cascade = new InsertCascade(write, analyzer, defaults);
-        views.forEach(view -> cascade.push(view, table, block, Optional.empty()));
+        views.forEach(view -> cascade.push(view, table.name(), block, Optional.empty()));
     }
 
     private Write lock(KafkaTable table, Cancellation cancellation) {

@@ -1,5 +1,6 @@
 package dev.freshet.analyze.dictionary;
 
+import dev.freshet.type.Field;
 import dev.freshet.plan.SortKey;
 import dev.freshet.catalog.TableDefinition;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
@@ -76,7 +77,12 @@ public static Plan oneForEachKey(Dictionary dictionary, Plan source) {
 Column place = new Column("place", Types.INT64);
 List<Expression> key = List.copyOf(source.columns().subList(0, dictionary.keys().size() + dictionary.range().size()));
 SortKey order = new SortKey(place, dictionary.layout().name().equals("FLAT"), false);
-return Plans.select(Plans.firstOfEach(new Plan.Arrival(source, place), key, List.of(order)), source.columns());
+// The source gives its times in the zone of the dictionary's CREATE.
+Map<Column, Expression> typed = new LinkedHashMap<>();
+for (Field field : dictionary.fields()) {
+typed.put(new Column(field.name(), field.type()), Expressions.cast(source.columns().get(typed.size()), field.type()));
+}
+return Plans.project(Plans.firstOfEach(new Plan.Arrival(source, place), key, List.of(order)), typed);
 }
 
 /** The rows of a dictionary's inner table. */

@@ -270,12 +270,24 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Interrupts the statements that should stop. DuckDB ignores this at some moments, so it must be repeated. The others report their progress. */
-    public void watchStatements() {
+    public void watchStatements() { watchMemory();
         open.forEach(Runner::interruptIfCancelled);
         open.forEach(Runner::reportProgress);
     }
 
-    /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements, and idle transactions. */
+    private void watchMemory() {
+List<MemoryWatch> limited = open.stream().flatMap(runner -> runner.memory().stream()).toList();
+if (!limited.isEmpty()) {
+try {
+long bytes = workingBytes();
+limited.forEach(watch -> watch.check(bytes));
+} catch (SQLException failure) {
+LOG.log(System.Logger.Level.DEBUG, "The memory in use could not be read", failure);
+} } }
+
+long workingBytes() throws SQLException { return connections.briefly(MemoryWatch::workingBytes); }
+
+/** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements, and idle transactions. */
     long layout() {
         return layout.get();
     }

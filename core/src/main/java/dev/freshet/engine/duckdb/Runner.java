@@ -45,6 +45,7 @@ final class Runner {
     private final Engine.Link link;
     private volatile Cancellation cancellation;
     private @Nullable Statement running;
+private volatile @Nullable MemoryWatch memory;
 
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
     private boolean failed;
@@ -56,7 +57,7 @@ final class Runner {
     }
 
     void serve(Cancellation other) {
-        cancellation = other;
+        cancellation = other; memory = null;
     }
 
     Cancellation cancellation() {
@@ -136,8 +137,8 @@ final class Runner {
         boolean failedBefore = failed;
         failed = true;
         try (Statement statement = link.connection().createStatement()) {
-            if (cancellation.progress().isPresent()) {
-                statement.execute(
+            if (memory == null && cancellation.memoryLimit() > 0) { memory = new MemoryWatch(cancellation, engine.workingBytes()); }
+if (cancellation.progress().isPresent()) { statement.execute(
                         "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
             }
             T result = work.finish(statement);
@@ -200,7 +201,10 @@ final class Runner {
         running = statement;
     }
 
-    synchronized void interruptIfCancelled() {
+    /** The watch on the statement that runs now, if that has a limit. */
+synchronized Optional<MemoryWatch> memory() { return Optional.ofNullable(running == null ? null : memory); }
+
+synchronized void interruptIfCancelled() {
         if (running != null && mustStop()) {
             try {
                 running.cancel();

@@ -31,7 +31,7 @@ final class CreateParser {
     /** ClickHouse's other kinds of object. A statement refuses them once it has looked for those that it supports. */
     static final Set<String> OTHER_OBJECTS = Keywords.words("""
             USER ROLE MASKING QUOTA NAMED LIVE WINDOW
-            TOKEN WORKLOAD RESOURCE INDEX UNIQUE""");
+            TOKEN WORKLOAD INDEX UNIQUE""");
 
     private CreateParser() {}
 
@@ -72,8 +72,8 @@ final class CreateParser {
             }
             return new Statement.CreateWorkload(name, onExists, SettingsParser.clause(in));
         }
-        if (in.accept("STREAM")) {
-            return StreamParser.create(onExists(replace, in), in);
+        if (in.accept("RESOURCE")) { onExists(replace, in); return resource(in); }
+if (in.accept("STREAM")) { return StreamParser.create(onExists(replace, in), in);
         }
         if (in.accept("USER")) {
             return UserParser.create(replace, in);
@@ -145,7 +145,20 @@ final class CreateParser {
                 table, List.of(new Alteration.AddElement(ElementParser.index(name, in), ifNotExists)));
     }
 
-    static Statement table(OnExists onExists, boolean isTemporary, Tokens in) {
+    /** Sharing out threads and disks changes no result, so nothing is kept. A resource that turns queries away is refused. */
+private static Statement resource(Tokens in) {
+in.name(); in.skipCluster(); in.expect("(");
+do {
+if (in.accept("READ") || in.accept("WRITE")) {
+if (!in.accept("ANY", "DISK")) { in.expect("DISK"); in.name(); }
+} else if (!in.accept("MASTER", "THREAD") && !in.accept("WORKER", "THREAD")) {
+throw in.unsupported("A resource other than threads and disks");
+}
+} while (in.accept(","));
+return in.closed(SystemParser.NOTHING);
+}
+
+static Statement table(OnExists onExists, boolean isTemporary, Tokens in) {
         Name name = StatementParser.temporaryIf(isTemporary, name(in));
         Elements elements = ColumnParser.elements(in);
         if (!isTemporary && atLike(in) && in.peek(2).is("(")) {

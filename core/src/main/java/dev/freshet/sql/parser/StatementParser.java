@@ -129,8 +129,8 @@ final class StatementParser {
     private static Statement drop(Tokens in) {
         if (in.accept("WORKLOAD")) {
             boolean ifExists = in.accept("IF", "EXISTS");
-            return new Statement.DropWorkload(in.name(), ifExists);
-        }
+            Statement drop = new Statement.DropWorkload(in.name(), ifExists); in.skipCluster(); return drop; }
+if (in.accept("RESOURCE")) { in.accept("IF", "EXISTS"); in.name(); in.skipCluster(); return SystemParser.NOTHING; }
         if (in.at("USER") || in.at("ROLE")) {
             return UserParser.drop(in.take().is("ROLE"), in);
         }

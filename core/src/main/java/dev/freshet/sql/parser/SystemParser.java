@@ -12,7 +12,7 @@ import java.util.Set;
 final class SystemParser {
     private static final Set<String> SWITCHES = Set.of("START", "STOP", "PAUSE");
 
-    private static final Statement NOTHING = new Statement.Assign(Map.of(), List.of());
+    static final Statement NOTHING = new Statement.Assign(Map.of(), List.of());
 
     private SystemParser() {}
 
@@ -32,13 +32,12 @@ final class SystemParser {
         if (verb.equals("DROP") && in.accept("ARRANGEMENTS")) {
             return new Statement.DropArrangements();
         }
-        if (verb.equals("FLUSH") && (in.accept("LOGS") || in.accept("ASYNC", "INSERT", "QUEUE"))) {
-            // The logs are always up to date, and no insert waits in a queue.
-            in.skipCluster();
-            if (atName(in)) {
-                in.list(Tokens::tableName);
-            }
-            return NOTHING;
+        boolean ofLogs = verb.equals("FLUSH") && in.accept("LOGS");
+if (ofLogs || (verb.equals("FLUSH") && in.accept("ASYNC", "INSERT", "QUEUE"))) {
+in.skipCluster();
+if (atName(in)) { in.list(Tokens::tableName); }
+// No insert waits in a queue.
+return ofLogs ? new Statement.FlushLogs() : NOTHING;
         }
         if (verb.equals("RELOAD") && in.accept("DICTIONARIES")) { in.skipCluster(); return new Statement.ReloadDictionary(null); }
 if (verb.equals("RELOAD") && in.accept("EMBEDDED", "DICTIONARIES")) {

@@ -1,5 +1,8 @@
 package dev.freshet.sql.printer;
 
+import dev.freshet.sql.lexer.Lexer;
+import java.util.stream.Stream;
+import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
@@ -28,7 +31,12 @@ public final class SqlText {
         return out.toString();
     }
 
-    /** Prints what follows {@code ENGINE =} on one line. */
+    /** Whether the query has parameters without values, which alone are printed in braces. */
+public static boolean hasParameters(Query query) {
+return Stream.generate(new Lexer(oneLine(query))::next).takeWhile(token -> !token.is(Token.Kind.END)).anyMatch(token -> token.is("{"));
+}
+
+/** Prints what follows {@code ENGINE =} on one line. */
     public static String of(TableLayout layout) {
         SqlWriter out = SqlWriter.oneLine();
         new CreatePrinter(out).layout(layout);

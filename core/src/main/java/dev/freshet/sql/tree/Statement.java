@@ -89,7 +89,9 @@ public sealed interface Statement {
             Dictionary dictionary,
             @Nullable String comment) implements Statement {}
 
-    /** SYSTEM RELOAD DICTIONARY, or without a name SYSTEM RELOAD DICTIONARIES. */
+    record FlushLogs() implements Statement {}
+
+/** SYSTEM RELOAD DICTIONARY, or without a name SYSTEM RELOAD DICTIONARIES. */
 record ReloadDictionary(@Nullable Name name) implements Statement {}
 
     record CreateFunction(UserFunction function, OnExists onExists) implements Statement {}

@@ -1,5 +1,8 @@
 package dev.freshet.statement.dml;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -62,19 +65,19 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
     public void run(Statement.Insert insert) {
         // Fails before a large body is read.
         Schema schema = schemaFor(insert.table());
-        List<Field> expected = wanted(schema, insert);
+        List<Field> expected = inSessionZone(wanted(schema, insert));
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
             receiveInput(select, expected);
             write(
                     insert,
                     false,
-                    (write, analyzer, wanted) -> planner.inputs().select(select.query(), wanted, analyzer));
+                    (write, analyzer, wanted) -> requireClearZones(planner.inputs().select(select.query(), wanted, analyzer), wanted(write.schema(), insert)));
         } else if (planner.inputs().takesUploads() && lacksRows(insert)) {
             List<ColumnDeclaration> declared = caller.table(schema, insert.table()).columns().stream()
                     .map(ColumnDefinition::declaration)
                     .toList();
-            ReceivedRows rows = planner.inputs().upload(expected, declared, caller.settings());
+            ReceivedRows rows = planner.inputs().upload(wanted(schema, insert), declared, caller.settings());
             store(insert, planner.inputs().hasAtMost(MAX_SHARED_ROWS), rows);
         } else if (source instanceof Statement.Rows given) {
             List<List<Expr>> rows =
@@ -121,7 +124,7 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
             return;
         }
         Inputs inputs = planner.inputs();
-        List<Field> columns = call.get().columns().orElse(expected);
+        List<Field> columns = call.get().columns().map(this::inSessionZone).orElse(expected);
         if (inputs.takesUploads() && !isInline) {
             inputs.offerInput(columns, inputs.upload(columns, List.of(), caller.settings()));
         } else if (data != null) {
@@ -176,7 +179,7 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
                                 RemoteKind.current(write, caller.table(write.schema(), insert.table()));
                         if (current.isExternal()) {
                             Analyzer analyzer = planner.analyzer(write);
-                            InputRows rows = input.rows(write, analyzer, wanted(write.schema(), insert));
+                            InputRows rows = rows(input, write, analyzer, current, wanted(write.schema(), insert));
                             ExternalKind.of(current).requireWritable(current, caller.settings());
                             reply.activity().wrote(ExternalKind.of(current).insert(write, current, analyzer, rows));
                         } else {
@@ -187,11 +190,29 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
                 }));
     }
 
-    private void insertHere(Write write, Statement.Insert insert, Input input, Consumption consumption) {
+    /** Times are read in the session's zone. They then take their columns' own types, which defaults and views go by. */
+private InputRows rows(Input input, Write write, Analyzer analyzer, TableDefinition table, List<Field> wanted) {
+InputRows rows = input.rows(write, analyzer, inSessionZone(wanted));
+return planner.environment().zone() == null ? rows : rows.fittedTo(table);
+}
+
+private List<Field> inSessionZone(List<Field> columns) { return Types.inZone(columns, planner.environment().zone()); }
+
+/** ClickHouse converts a query's text or date to a time in whichever zone was in force when the table was loaded. */
+private InputRows requireClearZones(InputRows rows, List<Field> wanted) {
+for (Field column : planner.environment().zone() == null ? List.<Field>of() : wanted) {
+Type given = rows.plan().columns().size() == wanted.size() ? rows.plan().columns().get(wanted.indexOf(column)).type() : column.type();
+if (Types.lacksZone(column.type()) && !Types.holds(given, Type.Moment.class::isInstance) && Types.holds(given, part -> Types.isString(part) || Types.isDate(part))) {
+throw new QueryException(NOT_IMPLEMENTED, "Under session_timezone, it is unclear in which zone the query's %s becomes a time for the column %s. Convert it with toDateTime".formatted(given, Quoting.backQuoted(column.name())));
+} }
+return rows;
+}
+
+private void insertHere(Write write, Statement.Insert insert, Input input, Consumption consumption) {
         TableDefinition table = caller.table(write.schema(), insert.table());
         Analyzer analyzer = planner.analyzer(write);
         List<Field> wanted = wanted(write.schema(), insert);
-        InputRows rows = input.rows(write, analyzer, wanted);
+        InputRows rows = rows(input, write, analyzer, table, wanted);
         // A stream never gives a row twice, and rows dropped as a retry would be lost for good.
         InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
                 ? new InsertCascade.Identity.None()

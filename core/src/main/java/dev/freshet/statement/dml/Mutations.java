@@ -1,5 +1,6 @@
 package dev.freshet.statement.dml;
 
+import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.CANNOT_UPDATE_COLUMN;
 import static java.util.Objects.requireNonNull;
 
@@ -101,11 +102,9 @@ public final class Mutations {
                             "Cannot update the %s column %s".formatted(column.kind(), Quoting.backQuoted(name)));
                 }
                 changed.add(column);
-                values.put(
-                        name,
-                        Literals.exactly(value, column.type())
-                                .map(Expression.class::cast)
-                                .orElseGet(() -> converted(analyzer.stated(value, scope), column.type())));
+Type type = Types.inZone(column.type(), analyzer.environment().zone());
+Expression given = Literals.exactly(value, type).map(Expression.class::cast).orElseGet(() -> converted(analyzer.stated(value, scope), type));
+values.put(name, Expressions.cast(given, column.type()));
             } catch (QueryException failure) {
                 throw failure.at(value.position());
             }

@@ -1,5 +1,6 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.schedule.QueryLogViews;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -63,9 +64,10 @@ record TriggeredViewHandler(
                                 .flatMap(table -> schema.cascade(table).stream())
                                 .toList(),
                         write -> {
-                            if (create.populate()) {
-                                requireUnpopulated(write);
-                            }
+                            if (create.populate() && view.firedBy().stream().anyMatch(QueryLogViews::fires)) {
+throw new QueryException(NOT_IMPLEMENTED, "POPULATE from system.query_log is not supported");
+}
+if (create.populate()) { requireUnpopulated(write); }
                             return view.with(definitions.define(write, planner.describer(write), view, create));
                         },
                         (write, created) -> {
@@ -126,7 +128,7 @@ record TriggeredViewHandler(
         long rows = write.state().version(source.id()).rows();
         if (rows > 0 && populate) {
             new InsertCascade(write, planner.analyzer(write), caller.settings())
-                    .push(view, source, source.scan(), Optional.empty());
+                    .push(view, source.name(), source.scan(), Optional.empty());
         } else if (rows > 0) {
             reply.warn(write, view, DesignChecks.notPopulated(view, source.name(), rows));
         }
@@ -168,8 +170,7 @@ record TriggeredViewHandler(
                 Plan rows = planner.describer(write).triggered(view, trigger, source.scan());
                 TargetColumns.byName(rows, target);
                 new DesignChecks(view, target, rows).findings().forEach(message -> reply.warn(write, view, message));
-            } else {
-                reply.warn(write, view, DesignChecks.neverFires(view, trigger.source()));
+            } else if (!QueryLogViews.fires(trigger.source())) { reply.warn(write, view, DesignChecks.neverFires(view, trigger.source()));
             }
         }
     }

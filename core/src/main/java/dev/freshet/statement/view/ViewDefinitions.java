@@ -94,20 +94,11 @@ TableDefinition inner = new CreateTableHandler(caller, planner, creation).build(
 write.change(state -> state.with(inner));
 }
 
-    /** The header of a dictionary whose source may not exist yet. Its query is analyzed at each use, as every view's is. */
-    ViewDefinition.Header defineAhead(Write write, DictionaryView draft, List<QualifiedName> tables, SqlSecurity security) {
-        return header(
-                write,
-                draft,
-                new StoredQuery(
-                        draft.query().syntax(),
-                        caller.database(),
-                        semanticSettings(),
-                        caller.definer(write, security),
-                        draft.queryColumns(),
-                        new TreeSet<>(tables),
-                        Map.of()));
-    }
+    /** The header of a view whose query cannot be analyzed yet. It is analyzed at each use, as every view's is. */
+ViewDefinition.Header defineAhead(Write write, ViewDefinition draft, List<QualifiedName> tables, SqlSecurity security) {
+List<String> columns = draft instanceof DictionaryView dictionary ? dictionary.queryColumns() : List.of();
+return header(write, draft, new StoredQuery(draft.query().syntax(), caller.database(), semanticSettings(), caller.definer(write, security), columns, new TreeSet<>(tables), Map.of()));
+}
 
     private Map<String, String> semanticSettings() {
         Map<String, String> settings = new TreeMap<>(caller.settings().changed());

@@ -41,7 +41,7 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
     private ViewHandler handler(Definition definition) {
         ViewDefinitions definitions = new ViewDefinitions(caller, planner, new Creation(caller, planner, background));
         if (definition instanceof PlainView view) {
-            return new PlainViewHandler(view, planner, definitions);
+            return new PlainViewHandler(view, planner, reply, definitions);
         } else if (definition instanceof DictionaryView view) {
             return new DictionaryHandler(view, planner, definitions);
         } else if (definition instanceof ManagedView view) {

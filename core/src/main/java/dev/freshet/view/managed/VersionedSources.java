@@ -1,5 +1,10 @@
 package dev.freshet.view.managed;
 
+import java.util.stream.Collectors;
+import dev.freshet.plan.Plans;
+import dev.freshet.catalog.Schema;
+import java.util.Set;
+import dev.freshet.incremental.Stage;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.LoadStatus;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
@@ -29,7 +34,9 @@ import org.jspecify.annotations.Nullable;
  * @param views gives a managed view's rows, or nothing if it is to stand for its query
  */
 public record VersionedSources(Snapshot snapshot, Function<ManagedView, Optional<Plan>> views) implements Sources {
-    static final String POINTER =
+    private static final String UNLOADED = "unloaded_";
+
+static final String POINTER =
             " A managed view must equal its query at any time. Use a plain view, or a schedule (REFRESH EVERY)";
 
     public VersionedSources(Snapshot snapshot) {
@@ -51,12 +58,24 @@ public record VersionedSources(Snapshot snapshot, Function<ManagedView, Optional
         throw unversioned("system." + name);
     }
 
-    @Override
+    /** A table's ALIAS columns are analyzed even if no query uses them, so only the use of the rows may fail. */
+@Override
 public Plan loaded(DictionaryView view, Plan stored) {
-if (!LoadStatus.of(snapshot.state(), view).hasRows()) {
-throw new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "The dictionary %s could not be loaded yet. SYSTEM RELOAD DICTIONARY tries again, and gives the reason".formatted(view.name()));
+if (LoadStatus.of(snapshot.state(), view).hasRows()) { return stored; }
+Plan.Scan absent = Stage.scanOf(Plan.Scan.UNVERSIONED, UNLOADED + view.id(), stored.columns());
+snapshot.transaction().virtualTables().put(absent, () -> { throw notLoaded(view); });
+return absent;
 }
-return stored;
+
+/** Fails if the plan uses a dictionary that has no rows yet. */
+static void requireLoaded(Plan plan, Schema schema) {
+Set<String> scanned = Plans.scans(plan).stream().map(Plan.Scan::table).collect(Collectors.toSet());
+for (DictionaryView view : schema.all(DictionaryView.class)) {
+if (scanned.contains(UNLOADED + view.id())) { throw notLoaded(view); }
+} }
+
+private static QueryException notLoaded(DictionaryView view) {
+return new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "The dictionary %s could not be loaded yet. SYSTEM RELOAD DICTIONARY tries again, and gives the reason".formatted(view.name()));
 }
 
 @Override public void listsTables() {

@@ -163,7 +163,7 @@ public final class InsertCascade {
         }
         if (!views.isEmpty() && (stored > 0 || !isEmpty(block))) {
             for (TriggeredView view : views) {
-                push(view, table, block, token);
+                push(view, table.name(), block, token);
             }
         }
     }
@@ -198,13 +198,13 @@ public final class InsertCascade {
     }
 
     /** Runs the view on a block of its source, or on the whole source for POPULATE. */
-    public void push(TriggeredView view, TableDefinition source, Plan block, Optional<String> token) {
+    public void push(TriggeredView view, QualifiedName source, Plan block, Optional<String> token) {
         try {
             ViewRights.requireOnTarget(analyzer.authority(), view, Privilege.INSERT);
             TableDefinition target = write.schema().writable(view.name());
             List<Trigger> triggers = view.triggers();
             for (int i = 0; i < triggers.size(); i++) {
-                if (triggers.get(i).source().equals(source.name())) {
+                if (triggers.get(i).source().equals(source)) {
                     String branch = view.id() + "/" + i + "/";
                     insert(
                             target,
@@ -212,12 +212,12 @@ public final class InsertCascade {
                             token.<Identity>map(text -> new Identity.Token(branch + text))
                                     .orElse(new Identity.None()),
                             write.schema().triggeredBy(target.name()),
-                            source.name(),
+                            source,
                             analyzer.authority().inside(view.query().definer()));
                 }
             }
         } catch (QueryException failure) {
-            throw ViewErrors.readsAll(analyzer.authority(), write.schema(), view, Set.of(source.name()))
+            throw ViewErrors.readsAll(analyzer.authority(), write.schema(), view, Set.of(source))
                     ? failure.within("while pushing to view " + view.name())
                     : ViewErrors.withoutValues(failure, view.name());
         }

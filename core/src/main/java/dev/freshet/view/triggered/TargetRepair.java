@@ -116,7 +116,7 @@ public final class TargetRepair {
             long rows = before.version(source.id()).rows();
             if (rows > 0) {
                 new InsertCascade(write, analyzer, settings)
-                        .push(view, source, TargetCheck.asOneBlock(source, targets), Optional.empty());
+                        .push(view, source.name(), TargetCheck.asOneBlock(source, targets), Optional.empty());
             }
             read += rows;
         }

@@ -1,0 +1,42 @@
+package dev.freshet.engine.duckdb;
+
+import dev.freshet.context.Cancellation;
+import java.sql.Connection;
+import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+/**
+ * Holds a statement to its max_memory_usage. DuckDB does not tell which statement uses its memory, so a statement is charged
+ * with all the growth since the lowest point of its own run.
+ */
+final class MemoryWatch {
+    /** The other tags are those of caches, which DuckDB gives up when it needs the room. */
+    private static final String WORKING_BYTES = """
+            SELECT sum(memory_usage_bytes)::BIGINT FROM duckdb_memory()
+            WHERE tag NOT IN ('BASE_TABLE', 'METADATA', 'EXTERNAL_FILE_CACHE', 'OBJECT_CACHE')""";
+
+    private final Cancellation cancellation;
+    private long lowestBytes;
+
+    MemoryWatch(Cancellation cancellation, long workingBytes) {
+        this.cancellation = cancellation;
+        this.lowestBytes = workingBytes;
+    }
+
+    static long workingBytes(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet sum = statement.executeQuery(WORKING_BYTES)) {
+            return sum.next() ? sum.getLong(1) : 0;
+        }
+    }
+
+    synchronized void check(long workingBytes) {
+        lowestBytes = Math.min(lowestBytes, workingBytes);
+        if (workingBytes - lowestBytes > cancellation.memoryLimit()) {
+            cancellation.fail(
+                    MEMORY_LIMIT_EXCEEDED,
+                    "The memory in use grew by more than max_memory_usage, %d bytes, while the statement ran".formatted(cancellation.memoryLimit()));
+        }
+    }
+}

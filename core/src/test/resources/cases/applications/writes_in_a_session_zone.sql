@@ -1,0 +1,15 @@
+CREATE TABLE t (id UInt8, d DateTime, s Nullable(DateTime64(3)), z DateTime('Asia/Kolkata'), day Date DEFAULT toDate(d), a Array(DateTime)) ENGINE = MergeTree PARTITION BY toDate(d) ORDER BY id;
+CREATE TABLE hours (id UInt8, hour UInt8) ENGINE = MergeTree ORDER BY id;
+CREATE MATERIALIZED VIEW v TO hours AS SELECT id, toHour(d) AS hour FROM t;
+SET session_timezone = 'Asia/Tokyo', mutations_sync = 2;
+INSERT INTO t (id, d, s, z, a) VALUES (1, '2026-03-02 05:00:00', '2026-03-02 05:00:00.5', '2026-03-02 05:00:00', ['2026-03-02 05:00:00']);
+INSERT INTO t (id, d, s, z) VALUES (2, toDateTime('2026-03-02 05:00:00'), toDate('2026-03-02'), toDate('2026-03-02'));
+INSERT INTO t (id, d, s) VALUES (3, 1772395200, NULL), (4, concat('2026-03-02', ' 05:00:00'), '2026-03-02');
+INSERT INTO t (id, d, s) FORMAT JSONEachRow {"id": 5, "d": "2026-03-02 05:00:00", "s": "2026-03-02 05:00:00.25"};
+INSERT INTO t (id, d) SELECT 6, toDateTime('2026-03-02 05:00:00') + 60;
+INSERT INTO t (id, d) SELECT 7, d FROM format(CSV, 'd DateTime', '2026-03-02 05:00:00');
+SELECT toUnixTimestamp(d), d FROM format(TSVWithNamesAndTypes, 'd DateTime', 'd\nDateTime\n2026-03-02 05:00:00');
+ALTER TABLE t UPDATE s = '2026-03-02 07:00:00' WHERE id = 3 AND d = '2026-03-02 05:00:00';
+SET session_timezone = 'UTC';
+SELECT *, _partition_id FROM t ORDER BY id;
+SELECT * FROM hours ORDER BY id;
