@@ -1,5 +1,7 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.dictionary.Hierarchy;
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
@@ -40,7 +42,7 @@ import java.util.stream.Stream;
 /** Analyzes dictGet, joinGet and their relatives. */
 public final class LookupAnalyzer {
     private static final Pattern NAMES = Pattern.compile(
-            "dictHas|(dict|join)Get(U?Int(?:8|16|32|64)|Float(?:32|64)|String|UUID|Date|DateTime|IPv[46])?(OrDefault|OrNull)?");
+            "dictHas|dictIsIn|dictGetHierarchy|(dict|join)Get(U?Int(?:8|16|32|64)|Float(?:32|64)|String|UUID|Date|DateTime|IPv[46])?(OrDefault|OrNull)?");
 
     private final ExpressionAnalyzer expressions;
 
@@ -58,7 +60,8 @@ public final class LookupAnalyzer {
 
     Expression analyze(Expr.Call call) {
         List<Expr> arguments = call.arguments();
-        boolean onlyTests = call.name().equals("dictHas");
+        boolean walks = call.name().matches("dictIsIn|dictGetHierarchy");
+boolean onlyTests = walks || call.name().equals("dictHas");
         if (arguments.size() < (onlyTests ? 2 : 3)) {
             throw new QueryException(
                     NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
@@ -81,7 +84,7 @@ public final class LookupAnalyzer {
                 && table.tableEngine().family() == TableEngine.Family.JOIN) {
             return inTable(call, table, String.valueOf(wanted), rest);
         } else if (call.name().startsWith("dict") && definition instanceof DictionaryView view) {
-            return inDictionary(call, view, attributes, wanted instanceof List<?>, rest);
+            return walks ? inHierarchy(call, view, rest) : inDictionary(call, view, attributes, wanted instanceof List<?>, rest);
         }
         throw new QueryException(
                 BAD_ARGUMENTS, name + " is not a " + (call.name().startsWith("join") ? "Join table" : "dictionary"));
@@ -181,7 +184,26 @@ public final class LookupAnalyzer {
                 : result;
     }
 
-    private Expression share(List<Object> key, Supplier<Expression> lookup) {
+    private Expression inHierarchy(Expr.Call call, DictionaryView view, List<Expression> keys) {
+boolean isTest = call.name().equals("dictIsIn");
+requireCount(call, keys.size(), isTest ? 2 : 1);
+Dictionary dictionary = view.dictionary();
+Dictionary.Attribute parent = dictionary.attributes().stream().filter(Dictionary.Attribute::isParent).findFirst()
+.filter(column -> dictionary.keys().size() == 1 && dictionary.range().isEmpty() && dictionary.fields().get(0).type().equals(Types.UINT64))
+.orElseThrow(() -> new QueryException(BAD_ARGUMENTS, view.name() + " needs one UInt64 key and a HIERARCHICAL attribute"));
+if (!keys.stream().allMatch(key -> Types.isInteger(key.type()) && !key.type().isNullable())) {
+throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + call.name() + " takes keys that are integers, and not Nullable");
+}
+Analyzer analyzer = expressions.context().analyzer();
+Expression found = share(List.of(view.name(), keys.get(0)), () -> {
+Hierarchy hierarchy = new Hierarchy(() -> analyzer.dictionary(view), parent.name(), Expressions.field(declared(List.of(parent), analyzer), 0));
+return Hierarchy.find(analyzer.sources().recursion(hierarchy.first(), hierarchy::step, Hierarchy.MAX_DEPTH), keys.get(0));
+});
+Expression way = Expressions.field(orElse(found, Expressions.defaultOf(found.type())), 0);
+return isTest ? Expressions.call("has", way, keys.get(1)) : way;
+}
+
+private Expression share(List<Object> key, Supplier<Expression> lookup) {
         Expression found = known.get(key);
         if (found == null) {
             found = lookup.get();

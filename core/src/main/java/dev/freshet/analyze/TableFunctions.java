@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import java.time.ZoneId;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -238,7 +239,8 @@ final class TableFunctions {
 
     private Plan input(Expr.Call call) {
         Plan rows = sent(DataRequest.Sent.INPUT, call);
-        if (!new InputCall(call).columns().map(Plans.fields(rows)::equals).orElse(true)) {
+        ZoneId zone = expressions.context().analyzer().environment().zone();
+if (!new InputCall(call).columns().map(columns -> Types.inZone(columns, zone)).map(Plans.fields(rows)::equals).orElse(true)) {
             throw new QueryException(INVALID_USAGE_OF_INPUT, "Each input() in a query must have the same structure");
         }
         return rows;

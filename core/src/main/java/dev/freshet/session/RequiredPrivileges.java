@@ -1,5 +1,6 @@
 package dev.freshet.session;
 
+import dev.freshet.catalog.Definition;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Rights;
@@ -175,7 +176,16 @@ final class RequiredPrivileges {
         }
     }
 
-    /** Grants go by name, so under its new name a table may be open to users who could not read it before. */
+    /** The rights are asked on the whole databases, which also covers a table that is created meanwhile. */
+void renameDatabase(Statement.RenameDatabase rename) {
+Stream.of(Privilege.DROP_DATABASE, Privilege.DROP_TABLE, Privilege.SELECT).forEach(each -> onDatabase(each, rename.from()));
+Stream.of(Privilege.CREATE_DATABASE, Privilege.CREATE_TABLE, Privilege.INSERT).forEach(each -> onDatabase(each, rename.to()));
+schema.listed(caller.authority()).stream().map(Definition::name)
+.filter(name -> name.database().equals(rename.from()))
+.forEach(name -> move(name.syntax(), new QualifiedName(rename.to(), name.table()).syntax()));
+}
+
+/** Grants go by name, so under its new name a table may be open to users who could not read it before. */
     private void move(Name from, Name to) {
         on(Privilege.SELECT, from);
         caller.authority().requireUnfiltered(caller.qualify(from).place(), "renaming it");

@@ -1,5 +1,6 @@
 package dev.freshet.session;
 
+import dev.freshet.statement.dml.FileInsertHandler;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.sql.tree.Privilege;
@@ -162,8 +163,9 @@ writes( Statement.ReloadDictionary.class, RequiredPrivileges::reload,
                         Statement.Rename.class,
                         RequiredPrivileges::rename,
                         (run, it) -> run.renames().rename(it)),
-                writes(
-                        Statement.Attach.class,
+                writes(Statement.RenameDatabase.class, RequiredPrivileges::renameDatabase, (run, it) -> run.renames().renameDatabase(it)),
+writes(Statement.InsertIntoFile.class, (needs, it) -> needs.global(Privilege.FILE), (run, it) -> new FileInsertHandler(run.caller(), run.planner(), run.reply()).run(it)),
+writes( Statement.Attach.class,
                         RequiredPrivileges::attach,
                         (run, it) -> run.renames().attach(it)),
                 writes(

@@ -224,7 +224,11 @@ if (in.accept("RESOURCE")) { in.accept("IF", "EXISTS"); in.name(); in.skipCluste
     }
 
     private static Statement rename(Tokens in) {
-        in.refuseAny("RENAME", Set.of("DATABASE"));
+        if (in.acceptBeforeName("DATABASE")) {
+String from = in.name(); in.expect("TO");
+Statement rename = new Statement.RenameDatabase(from, in.name());
+in.skipCluster();
+return rename; }
         in.acceptBeforeName("DICTIONARY");
         skipTableKeyword(in);
         return pairs("TO", in);

@@ -1,0 +1,12 @@
+CREATE TABLE regions (id UInt64, up UInt64) ENGINE = MergeTree ORDER BY id;
+INSERT INTO regions VALUES (0, 3), (1, 0), (2, 1), (3, 1), (4, 2), (5, 99), (7, 4);
+CREATE DICTIONARY tree (id UInt64, up UInt64 HIERARCHICAL) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 'regions')) LAYOUT(HASHED()) LIFETIME(0);
+SELECT number, dictGetHierarchy('tree', number), dictIsIn('tree', number, toUInt64(2)), dictIsIn('tree', number, number), dictIsIn('tree', number, 99), dictIsIn('tree', number, 0) FROM numbers(9) ORDER BY number;
+SELECT dictGetHierarchy('tree', id)[-1] AS root, count() FROM regions GROUP BY root ORDER BY root;
+SELECT dictGetHierarchy('tree', 99), toTypeName(dictGetHierarchy('tree', 1)), toTypeName(dictIsIn('tree', 2, 1));
+CREATE DICTIONARY below_two (id UInt64, up UInt64 DEFAULT 2 HIERARCHICAL) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 'regions' WHERE 'id > 0')) LAYOUT(FLAT()) LIFETIME(0);
+SELECT number, dictGetHierarchy('below_two', number) FROM numbers(8) ORDER BY number;
+CREATE TABLE parts (id UInt64, up Nullable(UInt64)) ENGINE = MergeTree ORDER BY id;
+INSERT INTO parts VALUES (0, NULL), (1, 0), (2, 1), (3, NULL), (4, 3);
+CREATE DICTIONARY open_tree (id UInt64, up Nullable(UInt64) HIERARCHICAL) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 'parts')) LAYOUT(HASHED()) LIFETIME(0);
+SELECT number, dictGetHierarchy('open_tree', number) FROM numbers(6) ORDER BY number;
