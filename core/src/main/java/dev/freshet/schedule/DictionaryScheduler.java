@@ -23,7 +23,10 @@ public final class DictionaryScheduler {
     private final Cancellation closing;
     private final Map<Long, Cancellation> running = new ConcurrentHashMap<>();
 
-    DictionaryScheduler(Tasks tasks, Queries queries) {
+    /** When each last job ended. A failure that could not be stored, as on a full disk, must not be followed by the next at once. */
+private final Map<Long, Long> endedAt = new ConcurrentHashMap<>();
+
+DictionaryScheduler(Tasks tasks, Queries queries) {
         this.queries = queries;
         closing = tasks.closing();
         task = tasks.add("Loading dictionaries", Tasks.PROMPT, this::round);
@@ -35,15 +38,16 @@ public final class DictionaryScheduler {
         task.wake();
     }
 
-    private void round() {
+    private void round() { endedAt.keySet().removeIf(id -> queries.store().state().schema().find(id).isEmpty());
         for (DictionaryView view : queries.store().state().schema().all(DictionaryView.class)) {
             if (view.innerTable().isEmpty() || task.hasJob(view.id())) {
                 continue;
             }
             LoadStatus status = LoadStatus.of(queries.store().state(), view);
             status.pause(view.dictionary()).ifPresent(pause -> {
-                // A clock that was set back must not put off the load.
-                long left = pause - Math.abs(queries.store().clock().millis() - status.triedAt());
+                long last = Math.max(status.triedAt(), endedAt.getOrDefault(view.id(), 0L));
+// A clock that was set back must not put off the load.
+long left = pause - Math.abs(queries.store().clock().millis() - last);
                 if (left > 0) {
                     task.wakeIn(left);
                 } else {
@@ -63,7 +67,7 @@ public final class DictionaryScheduler {
                 LOG.log(System.Logger.Level.WARNING, "Loading " + view.name() + " failed and will be tried again: " + failure.getMessage());
             }
         } finally {
-            running.remove(view.id());
+            running.remove(view.id()); endedAt.put(view.id(), queries.store().clock().millis());
         }
     }
 

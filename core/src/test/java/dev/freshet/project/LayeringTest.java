@@ -44,7 +44,7 @@ class LayeringTest {
             "system connector",
             "view view.managed stream",
             "query",
-            "view.check view.triggered view.refreshable",
+            "view.check view.triggered view.refreshable view.dictionary",
             "schedule monitor",
             "system.tables statement",
             "session",

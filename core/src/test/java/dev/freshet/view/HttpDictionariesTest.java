@@ -103,7 +103,15 @@ class HttpDictionariesTest {
     }
 
     @Test
-    void loadsAgainAfterItsLifetime() {
+void aBackupHoldsTheLoadedRows(@TempDir Path files, @TempDir Path other) {
+db.execute(create(), "BACKUP ALL TO File('%s')".formatted(files.resolve("backup")));
+status = 500;
+try (TestDatabase restored = new TestDatabase(other, Map.of("allowed_hosts", host))) {
+restored.execute("RESTORE ALL FROM File('%s')".formatted(files.resolve("backup")));
+assertThat(restored.rows("SELECT dictGet('d', 'name', 2)")).containsExactly("b");
+} }
+
+@Test void loadsAgainAfterItsLifetime() {
         db.execute(create("", "LAYOUT(HASHED()) LIFETIME(MIN 0 MAX 1)"));
         body = "id,name\n3,c\n";
         TestDatabase.await("the next load", () -> names().equals(List.of("?", "?", "c")));
