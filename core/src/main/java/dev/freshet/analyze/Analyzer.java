@@ -164,11 +164,12 @@ public final class Analyzer {
     }
 
     /** The rows that a dictionary's source on another host has now, one for each key. */
-public Plan fetched(DictionaryView view) {
-return DictionaryRows.oneForEachKey(view.dictionary(), queryOf(view, view.query().syntax()));
-}
+    public Plan fetched(DictionaryView view) {
+        return DictionaryRows.oneForEachKey(
+                view.dictionary(), queryOf(view, view.query().syntax()));
+    }
 
-/** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
+    /** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
     public Analyzer forPolicyOn(QualifiedName table) {
         return new Analyzer(
                 schema,
@@ -360,11 +361,13 @@ return DictionaryRows.oneForEachKey(view.dictionary(), queryOf(view, view.query(
     }
 
     /** A system table's rows, unless some new ones stand for it. */
-Optional<Plan> systemTable(QualifiedName name) {
-return Optional.ofNullable(substitutions.blocks().get(name)).map(Plans::fresh).or(() -> sources.systemTable(name.table(), authority));
-}
+    Optional<Plan> systemTable(QualifiedName name) {
+        return Optional.ofNullable(substitutions.blocks().get(name))
+                .map(Plans::fresh)
+                .or(() -> sources.systemTable(name.table(), authority));
+    }
 
-/** Whether an inserted block stands for the table. */
+    /** Whether an inserted block stands for the table. */
     boolean hasBlockOf(TableDefinition table) {
         return substitutions.blocks().containsKey(table.name());
     }

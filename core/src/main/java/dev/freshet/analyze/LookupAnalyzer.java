@@ -1,12 +1,12 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.dictionary.Hierarchy;
-import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
 
 import dev.freshet.analyze.dictionary.DictionaryRows;
+import dev.freshet.analyze.dictionary.Hierarchy;
 import dev.freshet.analyze.dictionary.KeyedRows;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.catalog.Definition;
@@ -61,7 +61,7 @@ public final class LookupAnalyzer {
     Expression analyze(Expr.Call call) {
         List<Expr> arguments = call.arguments();
         boolean walks = call.name().matches("dictIsIn|dictGetHierarchy");
-boolean onlyTests = walks || call.name().equals("dictHas");
+        boolean onlyTests = walks || call.name().equals("dictHas");
         if (arguments.size() < (onlyTests ? 2 : 3)) {
             throw new QueryException(
                     NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
@@ -84,7 +84,9 @@ boolean onlyTests = walks || call.name().equals("dictHas");
                 && table.tableEngine().family() == TableEngine.Family.JOIN) {
             return inTable(call, table, String.valueOf(wanted), rest);
         } else if (call.name().startsWith("dict") && definition instanceof DictionaryView view) {
-            return walks ? inHierarchy(call, view, rest) : inDictionary(call, view, attributes, wanted instanceof List<?>, rest);
+            return walks
+                    ? inHierarchy(call, view, rest)
+                    : inDictionary(call, view, attributes, wanted instanceof List<?>, rest);
         }
         throw new QueryException(
                 BAD_ARGUMENTS, name + " is not a " + (call.name().startsWith("join") ? "Join table" : "dictionary"));
@@ -185,25 +187,37 @@ boolean onlyTests = walks || call.name().equals("dictHas");
     }
 
     private Expression inHierarchy(Expr.Call call, DictionaryView view, List<Expression> keys) {
-boolean isTest = call.name().equals("dictIsIn");
-requireCount(call, keys.size(), isTest ? 2 : 1);
-Dictionary dictionary = view.dictionary();
-Dictionary.Attribute parent = dictionary.attributes().stream().filter(Dictionary.Attribute::isParent).findFirst()
-.filter(column -> dictionary.keys().size() == 1 && dictionary.range().isEmpty() && dictionary.fields().get(0).type().equals(Types.UINT64))
-.orElseThrow(() -> new QueryException(BAD_ARGUMENTS, view.name() + " needs one UInt64 key and a HIERARCHICAL attribute"));
-if (!keys.stream().allMatch(key -> Types.isInteger(key.type()) && !key.type().isNullable())) {
-throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + call.name() + " takes keys that are integers, and not Nullable");
-}
-Analyzer analyzer = expressions.context().analyzer();
-Expression found = share(List.of(view.name(), keys.get(0)), () -> {
-Hierarchy hierarchy = new Hierarchy(() -> analyzer.dictionary(view), parent.name(), Expressions.field(declared(List.of(parent), analyzer), 0));
-return Hierarchy.find(analyzer.sources().recursion(hierarchy.first(), hierarchy::step, Hierarchy.MAX_DEPTH), keys.get(0));
-});
-Expression way = Expressions.field(orElse(found, Expressions.defaultOf(found.type())), 0);
-return isTest ? Expressions.call("has", way, keys.get(1)) : way;
-}
+        boolean isTest = call.name().equals("dictIsIn");
+        requireCount(call, keys.size(), isTest ? 2 : 1);
+        Dictionary dictionary = view.dictionary();
+        Dictionary.Attribute parent = dictionary.attributes().stream()
+                .filter(Dictionary.Attribute::isParent)
+                .findFirst()
+                .filter(column -> dictionary.keys().size() == 1
+                        && dictionary.range().isEmpty()
+                        && dictionary.fields().get(0).type().equals(Types.UINT64))
+                .orElseThrow(() -> new QueryException(
+                        BAD_ARGUMENTS, view.name() + " needs one UInt64 key and a HIERARCHICAL attribute"));
+        if (!keys.stream()
+                .allMatch(key -> Types.isInteger(key.type()) && !key.type().isNullable())) {
+            throw new QueryException(
+                    ILLEGAL_TYPE_OF_ARGUMENT,
+                    "Function " + call.name() + " takes keys that are integers, and not Nullable");
+        }
+        Analyzer analyzer = expressions.context().analyzer();
+        Expression found = share(List.of(view.name(), keys.get(0)), () -> {
+            Hierarchy hierarchy = new Hierarchy(
+                    () -> analyzer.dictionary(view),
+                    parent.name(),
+                    Expressions.field(declared(List.of(parent), analyzer), 0));
+            return Hierarchy.find(
+                    analyzer.sources().recursion(hierarchy.first(), hierarchy::step, Hierarchy.MAX_DEPTH), keys.get(0));
+        });
+        Expression way = Expressions.field(orElse(found, Expressions.defaultOf(found.type())), 0);
+        return isTest ? Expressions.call("has", way, keys.get(1)) : way;
+    }
 
-private Expression share(List<Object> key, Supplier<Expression> lookup) {
+    private Expression share(List<Object> key, Supplier<Expression> lookup) {
         Expression found = known.get(key);
         if (found == null) {
             found = lookup.get();

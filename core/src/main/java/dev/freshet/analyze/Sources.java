@@ -1,10 +1,10 @@
 package dev.freshet.analyze;
 
-import dev.freshet.catalog.DictionaryView;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
+import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
@@ -34,8 +34,8 @@ public interface Sources {
 
     Optional<Plan> systemTable(String name, Authority reader);
 
-/** The rows of a dictionary whose source is on another host, given those of its inner table, which may not be loaded yet. */
-Plan loaded(DictionaryView view, Plan stored);
+    /** The rows of a dictionary whose source is on another host, given those of its inner table, which may not be loaded yet. */
+    Plan loaded(DictionaryView view, Plan stored);
 
     /** The table as it is now: others can change a remote table's columns. Its scan can be run only after this call. */
     default TableDefinition current(TableDefinition table) {

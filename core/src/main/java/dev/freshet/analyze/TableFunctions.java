@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import java.time.ZoneId;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -36,6 +35,7 @@ import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -240,7 +240,11 @@ final class TableFunctions {
     private Plan input(Expr.Call call) {
         Plan rows = sent(DataRequest.Sent.INPUT, call);
         ZoneId zone = expressions.context().analyzer().environment().zone();
-if (!new InputCall(call).columns().map(columns -> Types.inZone(columns, zone)).map(Plans.fields(rows)::equals).orElse(true)) {
+        if (!new InputCall(call)
+                .columns()
+                .map(columns -> Types.inZone(columns, zone))
+                .map(Plans.fields(rows)::equals)
+                .orElse(true)) {
             throw new QueryException(INVALID_USAGE_OF_INPUT, "Each input() in a query must have the same structure");
         }
         return rows;

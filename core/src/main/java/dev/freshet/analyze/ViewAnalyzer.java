@@ -51,7 +51,9 @@ final class ViewAnalyzer {
             return dictionary(dictionary).table();
         }
         Plan plan = query(view.query().syntax());
-if (!view.hasKnownSources()) { return plan; }
+        if (!view.hasKnownSources()) {
+            return plan;
+        }
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (int i = 0; i < view.query().columns().size(); i++) {
             Column column = column(plan, view.query().columns().get(i));
@@ -71,10 +73,11 @@ if (!view.hasKnownSources()) { return plan; }
 
     DictionaryRows dictionary(DictionaryView own) {
         if (own.innerTable().isPresent()) {
-Plan stored = DictionaryRows.stored(analyzer.schema().writable(own.innerTable().orElseThrow()));
-return DictionaryRows.of(own.dictionary(), analyzer.sources().loaded(own, stored), false);
-}
-Name source = own.dictionary().source().table();
+            Plan stored = DictionaryRows.stored(
+                    analyzer.schema().writable(own.innerTable().orElseThrow()));
+            return DictionaryRows.of(own.dictionary(), analyzer.sources().loaded(own, stored), false);
+        }
+        Name source = own.dictionary().source().table();
         boolean isOrdered = source != null
                 && analyzer.schema()
                         .find(QualifiedName.of(source, view.query().database()), TableDefinition.class)

@@ -10,8 +10,10 @@ public sealed interface Definition permits StreamDefinition, TableDefinition, Vi
 
     QualifiedName name();
 
-/** Whether the schema can tell all that it reads. */
-default boolean hasKnownSources() { return true; }
+    /** Whether the schema can tell all that it reads. */
+    default boolean hasKnownSources() {
+        return true;
+    }
 
     /** The engine, as system.tables names it. */
     String engine();

@@ -1,7 +1,5 @@
 package dev.freshet.catalog;
 
-import java.util.Optional;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.Position;
@@ -13,6 +11,8 @@ import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -21,15 +21,19 @@ import java.util.stream.IntStream;
  */
 public record DictionaryView(Header header, Dictionary dictionary) implements ViewDefinition {
     private static final String COLUMN_PREFIX = ".column";
-private static final String TABLE_PREFIX = INNER_PREFIX + "dictionary.";
+    private static final String TABLE_PREFIX = INNER_PREFIX + "dictionary.";
 
-public static boolean isInnerTable(QualifiedName name) { return name.table().startsWith(TABLE_PREFIX); }
+    public static boolean isInnerTable(QualifiedName name) {
+        return name.table().startsWith(TABLE_PREFIX);
+    }
 
     /** The query that gives a dictionary's columns. */
     static Query queryOf(Dictionary dictionary) {
         Dictionary.Source source = dictionary.source();
-        if (source.web() != null) { return source.web().query(dictionary.fields()); }
-if (source.query() != null) {
+        if (source.web() != null) {
+            return source.web().query(dictionary.fields());
+        }
+        if (source.query() != null) {
             return source.query();
         }
         List<Expr> items = dictionary.inOrder().stream()
@@ -62,14 +66,19 @@ if (source.query() != null) {
     }
 
     @Override
-public Optional<QualifiedName> innerTable() {
-return dictionary.source().web() == null ? Optional.empty() : Optional.of(new QualifiedName(name().database(), TABLE_PREFIX + id()));
-}
+    public Optional<QualifiedName> innerTable() {
+        return dictionary.source().web() == null
+                ? Optional.empty()
+                : Optional.of(new QualifiedName(name().database(), TABLE_PREFIX + id()));
+    }
 
-@Override
-public Set<QualifiedName> reads() { return innerTable().map(Set::of).orElseGet(this::sources); }
+    @Override
+    public Set<QualifiedName> reads() {
+        return innerTable().map(Set::of).orElseGet(this::sources);
+    }
 
-@Override public String engine() {
+    @Override
+    public String engine() {
         return "Dictionary";
     }
 

@@ -4,6 +4,7 @@ import dev.freshet.sql.tree.Dictionary;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+
 /**
  * How the loading of a dictionary from another host has gone. It is kept in the dictionary's marks, so it commits with the
  * rows. Times are milliseconds since 1970.
@@ -45,7 +46,9 @@ public record LoadStatus(long loadedAt, long triedAt, long failures, String exce
 
     /** The milliseconds from the last attempt to the next, if one is to come by itself. */
     public OptionalLong pause(Dictionary dictionary) {
-        long seconds = dictionary.lifetime() == null ? 0 : Math.max(dictionary.lifetime().min(), dictionary.lifetime().max());
+        long seconds = dictionary.lifetime() == null
+                ? 0
+                : Math.max(dictionary.lifetime().min(), dictionary.lifetime().max());
         long lifetime = seconds == 0 ? Long.MAX_VALUE : TimeUnit.SECONDS.toMillis(seconds);
         if (failures > 0) {
             long backOff = FIRST_BACK_OFF_MILLIS << Math.min(failures - 1, Byte.SIZE);

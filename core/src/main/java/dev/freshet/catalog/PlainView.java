@@ -11,10 +11,13 @@ public record PlainView(Header header) implements ViewDefinition {
     }
 
     /** A view with parameters may be created while its query does not hold. It then has no columns and no sources on record. */
-@Override
-public boolean hasKnownSources() { return !query().columns().isEmpty(); }
+    @Override
+    public boolean hasKnownSources() {
+        return !query().columns().isEmpty();
+    }
 
-@Override public String engine() {
+    @Override
+    public String engine() {
         return "View";
     }
 

@@ -278,7 +278,8 @@ public final class Schema {
     /** What listings show: all but the views of projections, the tables of dictionaries and other sessions' temporary tables. */
     public List<Definition> listed(Authority reader) {
         return definitions.values().stream()
-                .filter(each -> !Projections.isView(each.name()) && !DictionaryView.isInnerTable(each.name())
+                .filter(each -> !Projections.isView(each.name())
+                        && !DictionaryView.isInnerTable(each.name())
                         && (!Place.isTemporary(each.name().database())
                                 || each.name().database().equals(reader.temporaryDatabase())))
                 .toList();

@@ -35,7 +35,11 @@ public final class ViewErrors {
     public static boolean readsAll(Authority user, Schema schema, ViewDefinition view, Set<QualifiedName> given) {
         return user.hasAll()
                 || schema.underQuery(view).stream()
-                        .skip(1).allMatch(each -> each.hasKnownSources() && (given.contains(each.name()) || each.name().table().startsWith(ViewDefinition.INNER_PREFIX) || user.seesAllOf(each.name().place())));
+                        .skip(1)
+                        .allMatch(each -> each.hasKnownSources()
+                                && (given.contains(each.name())
+                                        || each.name().table().startsWith(ViewDefinition.INNER_PREFIX)
+                                        || user.seesAllOf(each.name().place())));
     }
 
     /** A failure that has no cause comes from analysis or from a limit, and has seen no row. Nor has a lack of resources. */

@@ -34,9 +34,9 @@ public record ViewRights(Schema schema) {
     /** The privilege on what the name stands for. */
     public void requireBehind(Authority caller, Privilege privilege, QualifiedName name) {
         if (DictionaryView.isInnerTable(name)) {
-throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only through that dictionary");
-}
-// An inner table has its view's rows, without the policies and the column grants that are put on the view.
+            throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only through that dictionary");
+        }
+        // An inner table has its view's rows, without the policies and the column grants that are put on the view.
         ownerOf(name).ifPresent(view -> {
             caller.requireUnfiltered(view.place(), "using its inner table");
             caller.requireAllColumns(view.place());
@@ -156,6 +156,7 @@ throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only 
     public boolean shields(Authority caller, ViewDefinition view) {
         return !caller.hasAll()
                 && schema.under(view).stream()
-                        .anyMatch(each -> !each.hasKnownSources() || !caller.seesAllOf(each.name().place()));
+                        .anyMatch(each -> !each.hasKnownSources()
+                                || !caller.seesAllOf(each.name().place()));
     }
 }

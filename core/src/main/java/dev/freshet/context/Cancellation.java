@@ -27,7 +27,7 @@ public final class Cancellation {
 
     private volatile long memoryLimit;
 
-public Cancellation() {
+    public Cancellation() {
         this(List.of());
     }
 
@@ -78,12 +78,16 @@ public Cancellation() {
         }
     }
 
-    public void limitMemoryTo(long bytes) { memoryLimit = bytes; }
+    public void limitMemoryTo(long bytes) {
+        memoryLimit = bytes;
+    }
 
-/** The bytes of working memory that the work may use. Zero is no limit. */
-public long memoryLimit() { return memoryLimit; }
+    /** The bytes of working memory that the work may use. Zero is no limit. */
+    public long memoryLimit() {
+        return memoryLimit;
+    }
 
-public boolean isDue() {
+    public boolean isDue() {
         for (Cancellation part : parts) {
             if (part.isDue()) {
                 return true;

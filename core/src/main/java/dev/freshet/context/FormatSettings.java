@@ -172,9 +172,12 @@ public final class FormatSettings {
                 "enable_http_compression", false, "As a URL parameter, lets Accept-Encoding compress the reply."));
     }
 
-    public static final Setting<Boolean> TRUNCATE_FILE = add(Setting.flag("engine_file_truncate_on_insert", false, "INSERT INTO FUNCTION file() replaces the file, and does not add to it."));
+    public static final Setting<Boolean> TRUNCATE_FILE = add(Setting.flag(
+            "engine_file_truncate_on_insert",
+            false,
+            "INSERT INTO FUNCTION file() replaces the file, and does not add to it."));
 
-private FormatSettings() {}
+    private FormatSettings() {}
 
     public static boolean allowsErrors(Settings settings) {
         return settings.get(ALLOW_ERRORS) > 0 || Double.parseDouble(settings.get(ALLOW_ERRORS_RATIO)) > 0;

@@ -1,6 +1,5 @@
 package dev.freshet.context;
 
-import static dev.freshet.error.ErrorCode.READONLY;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -102,8 +101,9 @@ public final class QuerySettings {
             Setting.count("readonly", 0, "Above 0, nothing stored can be changed, and neither can this setting."));
     public static final Setting<Boolean> LOG_QUERIES = GROUP.add(Setting.flag(
             "log_queries", true, "A read that succeeds goes to system.query_log. Changes and failures always do."));
-    public static final Setting<String> LOG_COMMENT = GROUP.add(Setting.text("log_comment", "", "A text that goes to system.query_log with the statement."));
-public static final Setting<Duration> TOKEN_LIFE = GROUP.add(Setting.seconds(
+    public static final Setting<String> LOG_COMMENT =
+            GROUP.add(Setting.text("log_comment", "", "A text that goes to system.query_log with the statement."));
+    public static final Setting<Duration> TOKEN_LIFE = GROUP.add(Setting.seconds(
             "create_token_default_ttl_seconds", 1800, "Seconds for which a new token is valid; 0 is for ever."));
     public static final Setting<Long> MAX_QUERY_SIZE = GROUP.add(Setting.count(
             "max_query_size", 64 << 20, "Bytes that a statement's text may have. A request can only lower it."));
@@ -152,7 +152,9 @@ public static final Setting<Duration> TOKEN_LIFE = GROUP.add(Setting.seconds(
     public static final Setting<Long> MAX_RESULT_BYTES = GROUP.add(
             Setting.count("max_result_bytes", 0, "Uncompressed bytes that a SELECT may return; 0 is no limit."));
     public static final Setting<Long> MAX_MEMORY_USAGE = GROUP.add(Setting.count(
-            "max_memory_usage", 0, "Bytes by which the working memory may grow while a statement runs; 0 is no limit."));
+            "max_memory_usage",
+            0,
+            "Bytes by which the working memory may grow while a statement runs; 0 is no limit."));
 
     /** A setting whose name starts with this is the value of a query parameter. */
     public static final String PARAMETER = "param_";

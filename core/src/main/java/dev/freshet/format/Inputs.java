@@ -1,7 +1,5 @@
 package dev.freshet.format;
 
-import dev.freshet.context.QuerySettings;
-import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -12,6 +10,7 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.data.DataCalls;
 import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.engine.duckdb.block.BlockSpool;
@@ -34,6 +33,7 @@ import dev.freshet.sql.tree.Query;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Types;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -181,10 +181,10 @@ public final class Inputs implements AutoCloseable {
     }
 
     private static List<Field> columns(DataRequest request, Settings settings) {
-return Types.inZone(DataRequest.columns(request.structure()), QuerySettings.sessionZone(settings));
-}
+        return Types.inZone(DataRequest.columns(request.structure()), QuerySettings.sessionZone(settings));
+    }
 
-private List<Source> sources(DataRequest request, Settings settings) {
+    private List<Source> sources(DataRequest request, Settings settings) {
         if (request.origin() instanceof DataRequest.Local files) {
             return access.matching(files.pattern(), request.compression());
         }

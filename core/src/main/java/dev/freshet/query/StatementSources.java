@@ -1,7 +1,5 @@
 package dev.freshet.query;
 
-import dev.freshet.catalog.DictionaryView;
-import dev.freshet.catalog.LoadStatus;
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 
 import dev.freshet.access.Authority;
@@ -10,6 +8,8 @@ import dev.freshet.analyze.Sources;
 import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.analyze.data.DataSources;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.LoadStatus;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
@@ -221,16 +221,26 @@ final class StatementSources implements Sources, DataSources {
     }
 
     /** Until a load has succeeded, each statement asks the source itself, and so never takes its keys to be missing. */
-@Override
-public Plan loaded(DictionaryView view, Plan stored) {
-if (LoadStatus.of(snapshot.state(), view).hasRows()) { return stored; }
-return defer(stored.columns(), () -> planner.queries().lend(
-planner.environment().with(QuerySettings.DEFAULTS, view.query().database()),
-snapshot.cancellation(),
-analyzerOf -> snapshot.transaction().materialize(analyzerOf.apply(snapshot).fetched(view))));
-}
+    @Override
+    public Plan loaded(DictionaryView view, Plan stored) {
+        if (LoadStatus.of(snapshot.state(), view).hasRows()) {
+            return stored;
+        }
+        return defer(
+                stored.columns(),
+                () -> planner.queries()
+                        .lend(
+                                planner.environment()
+                                        .with(
+                                                QuerySettings.DEFAULTS,
+                                                view.query().database()),
+                                snapshot.cancellation(),
+                                analyzerOf -> snapshot.transaction()
+                                        .materialize(analyzerOf.apply(snapshot).fetched(view))));
+    }
 
-@Override public Plan recursion(Plan first, UnaryOperator<Plan> step, long maxDepth) {
+    @Override
+    public Plan recursion(Plan first, UnaryOperator<Plan> step, long maxDepth) {
         return defer(
                 first.columns(),
                 () -> Recursion.run(snapshot.transaction(), bind(first), rows -> bind(step.apply(rows)), maxDepth));

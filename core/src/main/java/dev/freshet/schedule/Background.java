@@ -7,7 +7,8 @@ import dev.freshet.storage.commit.Store;
 import dev.freshet.task.Tasks;
 
 /** The database's built-in background work, as statements and system tables see it. */
-public record Background(ManagedViewScheduler managed, RefreshableViewScheduler refreshable, DictionaryScheduler dictionaries) {
+public record Background(
+        ManagedViewScheduler managed, RefreshableViewScheduler refreshable, DictionaryScheduler dictionaries) {
     /** Adds the work to the tasks, which are yet to start. */
     public static Background of(Tasks tasks, Queries queries, Settings defaults) {
         Store store = queries.store();
@@ -18,13 +19,14 @@ public record Background(ManagedViewScheduler managed, RefreshableViewScheduler 
         return new Background(
                 new ManagedViewScheduler(
                         tasks, store, queries.compiler(), defaults.get(QuerySettings.VIEW_REFRESH_MODE), workloads),
-                new RefreshableViewScheduler(
-                        tasks, store, workloads, new Attempts(queries, defaults, tasks.closing())), new DictionaryScheduler(tasks, queries));
+                new RefreshableViewScheduler(tasks, store, workloads, new Attempts(queries, defaults, tasks.closing())),
+                new DictionaryScheduler(tasks, queries));
     }
 
     /** Cancels the refresh of a view of any kind, if one is running. */
     public void interrupt(long viewId) {
         managed.interrupt(viewId);
-        refreshable.interrupt(viewId); dictionaries.interrupt(viewId);
+        refreshable.interrupt(viewId);
+        dictionaries.interrupt(viewId);
     }
 }

@@ -1,19 +1,20 @@
 package dev.freshet.schedule;
 
-import dev.freshet.context.Cancellation;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.freshet.view.dictionary.DictionaryLoader;
 import dev.freshet.catalog.DictionaryView;
-import java.time.Duration;
-import java.util.List;
 import dev.freshet.catalog.LoadStatus;
-import java.util.Map;
-import java.util.Optional;
-import dev.freshet.query.Queries;
-import dev.freshet.error.QueryException;
 import dev.freshet.catalog.State;
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import dev.freshet.query.Queries;
 import dev.freshet.task.Task;
 import dev.freshet.task.Tasks;
+import dev.freshet.view.dictionary.DictionaryLoader;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** Loads each dictionary from its host again when its LIFETIME has passed, and sooner after a failure. */
 public final class DictionaryScheduler {
     private static final System.Logger LOG = System.getLogger(DictionaryScheduler.class.getName());
@@ -24,9 +25,9 @@ public final class DictionaryScheduler {
     private final Map<Long, Cancellation> running = new ConcurrentHashMap<>();
 
     /** When each last job ended. A failure that could not be stored, as on a full disk, must not be followed by the next at once. */
-private final Map<Long, Long> endedAt = new ConcurrentHashMap<>();
+    private final Map<Long, Long> endedAt = new ConcurrentHashMap<>();
 
-DictionaryScheduler(Tasks tasks, Queries queries) {
+    DictionaryScheduler(Tasks tasks, Queries queries) {
         this.queries = queries;
         closing = tasks.closing();
         task = tasks.add("Loading dictionaries", Tasks.PROMPT, this::round);
@@ -38,7 +39,9 @@ DictionaryScheduler(Tasks tasks, Queries queries) {
         task.wake();
     }
 
-    private void round() { endedAt.keySet().removeIf(id -> queries.store().state().schema().find(id).isEmpty());
+    private void round() {
+        endedAt.keySet()
+                .removeIf(id -> queries.store().state().schema().find(id).isEmpty());
         for (DictionaryView view : queries.store().state().schema().all(DictionaryView.class)) {
             if (view.innerTable().isEmpty() || task.hasJob(view.id())) {
                 continue;
@@ -46,8 +49,8 @@ DictionaryScheduler(Tasks tasks, Queries queries) {
             LoadStatus status = LoadStatus.of(queries.store().state(), view);
             status.pause(view.dictionary()).ifPresent(pause -> {
                 long last = Math.max(status.triedAt(), endedAt.getOrDefault(view.id(), 0L));
-// A clock that was set back must not put off the load.
-long left = pause - Math.abs(queries.store().clock().millis() - last);
+                // A clock that was set back must not put off the load.
+                long left = pause - Math.abs(queries.store().clock().millis() - last);
                 if (left > 0) {
                     task.wakeIn(left);
                 } else {
@@ -64,10 +67,13 @@ long left = pause - Math.abs(queries.store().clock().millis() - last);
             new DictionaryLoader(queries, cancellation).reload(view);
         } catch (QueryException failure) {
             if (!cancellation.isDue()) {
-                LOG.log(System.Logger.Level.WARNING, "Loading " + view.name() + " failed and will be tried again: " + failure.getMessage());
+                LOG.log(
+                        System.Logger.Level.WARNING,
+                        "Loading " + view.name() + " failed and will be tried again: " + failure.getMessage());
             }
         } finally {
-            running.remove(view.id()); endedAt.put(view.id(), queries.store().clock().millis());
+            running.remove(view.id());
+            endedAt.put(view.id(), queries.store().clock().millis());
         }
     }
 

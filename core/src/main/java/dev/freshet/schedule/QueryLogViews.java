@@ -1,28 +1,29 @@
 package dev.freshet.schedule;
 
-import dev.freshet.system.Activities;
 import dev.freshet.access.Authority;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TriggeredView;
 import dev.freshet.context.Cancellation;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
+import dev.freshet.plan.Plan;
+import dev.freshet.query.Queries;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.storage.commit.Store;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.system.Activities;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
 import dev.freshet.view.triggered.InsertCascade;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.sql.tree.Privilege;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.query.Queries;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.State;
-import dev.freshet.storage.commit.Store;
-import dev.freshet.task.Task;
-import dev.freshet.task.Tasks;
-import dev.freshet.catalog.TriggeredView;
-import dev.freshet.storage.commit.Write;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * Fires the triggered views on system.query_log, with the entries that they have not had yet. The log is kept in memory, so
  * a crash loses the last few seconds of it, and entries on which a view fails are not offered again.
@@ -77,7 +78,9 @@ public final class QueryLogViews {
                 }
             } catch (QueryException failure) {
                 cancellation.check();
-                LOG.log(System.Logger.Level.WARNING, view.name() + " lost entries of the query log: " + failure.getMessage());
+                LOG.log(
+                        System.Logger.Level.WARNING,
+                        view.name() + " lost entries of the query log: " + failure.getMessage());
             }
             positions.computeIfPresent(view.id(), (id, old) -> Math.max(old, end));
         }
@@ -86,10 +89,16 @@ public final class QueryLogViews {
     private void push(TriggeredView view, Plan entries, Cancellation cancellation) {
         Store store = queries.store();
         try (Write write = store.write(schema -> schema.cascade(schema.writable(view.name())), cancellation)) {
-            Authority.background(write.state().accounts()).inside(view.query().definer()).require(Privilege.SELECT, QUERY_LOG.place());
-            Environment environment = new Environment(QuerySettings.DEFAULTS, view.query().database(), store.clock().instant());
+            Authority.background(write.state().accounts())
+                    .inside(view.query().definer())
+                    .require(Privilege.SELECT, QUERY_LOG.place());
+            Environment environment = new Environment(
+                    QuerySettings.DEFAULTS,
+                    view.query().database(),
+                    store.clock().instant());
             queries.lend(environment, cancellation, analyzerOf -> {
-                new InsertCascade(write, analyzerOf.apply(write), QuerySettings.DEFAULTS).push(view, QUERY_LOG, entries, Optional.empty());
+                new InsertCascade(write, analyzerOf.apply(write), QuerySettings.DEFAULTS)
+                        .push(view, QUERY_LOG, entries, Optional.empty());
                 write.commit();
                 return true;
             });

@@ -1,12 +1,11 @@
 package dev.freshet.session;
 
-import dev.freshet.context.Cancellation;
-import dev.freshet.schedule.QueryLogViews;
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.access.Logins;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.connector.ExternalKind;
 import dev.freshet.connector.Host;
+import dev.freshet.context.Cancellation;
 import dev.freshet.context.Cluster;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
@@ -16,6 +15,7 @@ import dev.freshet.format.file.FileAccess;
 import dev.freshet.monitor.Monitor;
 import dev.freshet.query.Queries;
 import dev.freshet.schedule.Background;
+import dev.freshet.schedule.QueryLogViews;
 import dev.freshet.statement.admin.Restores;
 import dev.freshet.statement.dml.SharedCommits;
 import dev.freshet.storage.commit.Store;
@@ -48,7 +48,9 @@ public record Instance(
         Queries queries,
         Tasks tasks,
         Background background,
-        Activities activities, QueryLogViews queryLogViews, Logins logins,
+        Activities activities,
+        QueryLogViews queryLogViews,
+        Logins logins,
         SharedCommits commits,
         Settings defaults,
         Settings limits)
@@ -102,7 +104,16 @@ public record Instance(
         TableKinds.all(ExternalKind.class).forEach(kind -> kind.open(host));
         Logins logins = new Logins(store.clock(), limits.get(ObjectSettings.MAX_FAILED_LOGINS));
         Instance instance = new Instance(
-                store, queries, tasks, background, activities, new QueryLogViews(tasks, queries, activities), logins, new SharedCommits(counters), defaults, limits);
+                store,
+                queries,
+                tasks,
+                background,
+                activities,
+                new QueryLogViews(tasks, queries, activities),
+                logins,
+                new SharedCommits(counters),
+                defaults,
+                limits);
         instance.restores().afterOpening();
         TemporaryTables.dropAll(instance);
         tasks.start();
@@ -116,6 +127,10 @@ public record Instance(
     @Override
     public void close() {
         tasks.close();
-try { queryLogViews.flush(new Cancellation()); } finally { store.close(); }
+        try {
+            queryLogViews.flush(new Cancellation());
+        } finally {
+            store.close();
+        }
     }
 }

@@ -1,9 +1,9 @@
 package dev.freshet.session;
 
-import dev.freshet.catalog.Definition;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Rights;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
@@ -177,15 +177,18 @@ final class RequiredPrivileges {
     }
 
     /** The rights are asked on the whole databases, which also covers a table that is created meanwhile. */
-void renameDatabase(Statement.RenameDatabase rename) {
-Stream.of(Privilege.DROP_DATABASE, Privilege.DROP_TABLE, Privilege.SELECT).forEach(each -> onDatabase(each, rename.from()));
-Stream.of(Privilege.CREATE_DATABASE, Privilege.CREATE_TABLE, Privilege.INSERT).forEach(each -> onDatabase(each, rename.to()));
-schema.listed(caller.authority()).stream().map(Definition::name)
-.filter(name -> name.database().equals(rename.from()))
-.forEach(name -> move(name.syntax(), new QualifiedName(rename.to(), name.table()).syntax()));
-}
+    void renameDatabase(Statement.RenameDatabase rename) {
+        Stream.of(Privilege.DROP_DATABASE, Privilege.DROP_TABLE, Privilege.SELECT)
+                .forEach(each -> onDatabase(each, rename.from()));
+        Stream.of(Privilege.CREATE_DATABASE, Privilege.CREATE_TABLE, Privilege.INSERT)
+                .forEach(each -> onDatabase(each, rename.to()));
+        schema.listed(caller.authority()).stream()
+                .map(Definition::name)
+                .filter(name -> name.database().equals(rename.from()))
+                .forEach(name -> move(name.syntax(), new QualifiedName(rename.to(), name.table()).syntax()));
+    }
 
-/** Grants go by name, so under its new name a table may be open to users who could not read it before. */
+    /** Grants go by name, so under its new name a table may be open to users who could not read it before. */
     private void move(Name from, Name to) {
         on(Privilege.SELECT, from);
         caller.authority().requireUnfiltered(caller.qualify(from).place(), "renaming it");
@@ -236,15 +239,19 @@ schema.listed(caller.authority()).stream().map(Definition::name)
     }
 
     /** Only a dictionary on another host has anything to load. */
-void reload(Statement.ReloadDictionary reload) {
-Name name = reload.name();
-if (name != null) { on(Privilege.SHOW_TABLES, name); }
-if (schema.all(DictionaryView.class).stream().anyMatch(view -> view.innerTable().isPresent() && (name == null || view.name().equals(caller.qualify(name))))) {
-on(Privilege.SYSTEM_VIEWS, name);
-}
-}
+    void reload(Statement.ReloadDictionary reload) {
+        Name name = reload.name();
+        if (name != null) {
+            on(Privilege.SHOW_TABLES, name);
+        }
+        if (schema.all(DictionaryView.class).stream()
+                .anyMatch(view -> view.innerTable().isPresent()
+                        && (name == null || view.name().equals(caller.qualify(name))))) {
+            on(Privilege.SYSTEM_VIEWS, name);
+        }
+    }
 
-void switchMerges(Statement.SwitchMerges command) {
+    void switchMerges(Statement.SwitchMerges command) {
         if (command.table() == null) {
             global(Privilege.SYSTEM_MERGES);
         } else {

@@ -1,6 +1,5 @@
 package dev.freshet.session;
 
-import dev.freshet.statement.dml.FileInsertHandler;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.sql.tree.Privilege;
@@ -12,6 +11,7 @@ import dev.freshet.statement.admin.KillHandler;
 import dev.freshet.statement.admin.WorkloadHandler;
 import dev.freshet.statement.ddl.DropHandler;
 import dev.freshet.statement.ddl.FunctionHandler;
+import dev.freshet.statement.dml.FileInsertHandler;
 import dev.freshet.statement.dml.InsertHandler;
 import dev.freshet.statement.dml.OptimizeHandler;
 import dev.freshet.statement.dml.TruncateHandler;
@@ -118,8 +118,15 @@ final class Statements {
                         Statement.CreateDictionary.class,
                         (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.DICTIONARY),
                         (run, it) -> run.views().create(it)),
-                reads(Statement.FlushLogs.class, RequiredPrivileges::nothing, (run, it) -> run.instance().queryLogViews().flush(run.caller().cancellation())),
-writes( Statement.ReloadDictionary.class, RequiredPrivileges::reload,
+                reads(
+                        Statement.FlushLogs.class,
+                        RequiredPrivileges::nothing,
+                        (run, it) -> run.instance()
+                                .queryLogViews()
+                                .flush(run.caller().cancellation())),
+                writes(
+                        Statement.ReloadDictionary.class,
+                        RequiredPrivileges::reload,
                         (run, it) -> run.views().reload(it)),
                 writes(
                         Statement.CreateFunction.class,
@@ -163,9 +170,16 @@ writes( Statement.ReloadDictionary.class, RequiredPrivileges::reload,
                         Statement.Rename.class,
                         RequiredPrivileges::rename,
                         (run, it) -> run.renames().rename(it)),
-                writes(Statement.RenameDatabase.class, RequiredPrivileges::renameDatabase, (run, it) -> run.renames().renameDatabase(it)),
-writes(Statement.InsertIntoFile.class, (needs, it) -> needs.global(Privilege.FILE), (run, it) -> new FileInsertHandler(run.caller(), run.planner(), run.reply()).run(it)),
-writes( Statement.Attach.class,
+                writes(
+                        Statement.RenameDatabase.class,
+                        RequiredPrivileges::renameDatabase,
+                        (run, it) -> run.renames().renameDatabase(it)),
+                writes(
+                        Statement.InsertIntoFile.class,
+                        (needs, it) -> needs.global(Privilege.FILE),
+                        (run, it) -> new FileInsertHandler(run.caller(), run.planner(), run.reply()).run(it)),
+                writes(
+                        Statement.Attach.class,
                         RequiredPrivileges::attach,
                         (run, it) -> run.renames().attach(it)),
                 writes(

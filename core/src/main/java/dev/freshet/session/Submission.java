@@ -26,7 +26,6 @@ import dev.freshet.format.remote.Downloads;
 import dev.freshet.function.Environment;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.query.ReadNotes;
-
 import dev.freshet.sql.parser.ParseOptions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Command;
@@ -224,8 +223,8 @@ public final class Submission {
         logged = settings.get(QuerySettings.LOG_QUERIES) || Statements.writes(command.statement());
         Cancellation cancellation = activity.cancellation();
         activity.commented(settings.get(QuerySettings.LOG_COMMENT));
-cancellation.limitMemoryTo(settings.get(QuerySettings.MAX_MEMORY_USAGE));
-cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
+        cancellation.limitMemoryTo(settings.get(QuerySettings.MAX_MEMORY_USAGE));
+        cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
         cancellation.limitTo(instance.limits(), ObjectSettings.MAX_STATEMENT_TIME);
 
         Command.Outfile outfile = command.outfile();
@@ -245,7 +244,7 @@ cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
                 instance.store().clock().instant(),
                 null,
                 activity.authority().user().name());
-        
+
         List<String> warnings = new ArrayList<>();
         Caller own = new Caller(
                 instance.store(), instance.queries().systemTables(), environment, activity.authority(), cancellation);

@@ -1,7 +1,5 @@
 package dev.freshet.system;
 
-import java.util.Map;
-import dev.freshet.context.Server;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
@@ -13,6 +11,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.context.Server;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
@@ -30,6 +29,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,11 +53,13 @@ public final class Activities {
     }
 
     /** The values of the column {@code type}. No entry is made for the start of a statement. */
-private static final long FINISHED = 2;
-private static final long FAILED_BEFORE_START = 3;
-private static final long FAILED_WHILE_RUNNING = 4;
+    private static final long FINISHED = 2;
 
-private record Entry( long type,
+    private static final long FAILED_BEFORE_START = 3;
+    private static final long FAILED_WHILE_RUNNING = 4;
+
+    private record Entry(
+            long type,
             Instant start,
             Duration elapsed,
             long readRows,
@@ -68,7 +70,9 @@ private record Entry( long type,
             String text,
             String kind,
             @Nullable Failure failure,
-            String user, String id, String comment) {
+            String user,
+            String id,
+            String comment) {
         int size() {
             return text.length() + (failure == null ? 0 : failure.reason.length()) + id.length() + comment.length();
         }
@@ -80,7 +84,7 @@ private record Entry( long type,
     private final Set<Activity> parsing = new LinkedHashSet<>();
     private final Deque<Entry> log = new ArrayDeque<>();
     private int characters;
-private long logged;
+    private long logged;
 
     /** The limit is on statements at once, and 0 is none. */
     public Activities(long mostRunning, Counters counters) {
@@ -144,7 +148,10 @@ private long logged;
                 activity.kind,
                 failure == null ? null : new Failure(failure.code(), failure.position(), shortened(failure.reason())),
                 activity.authority.user().name(),
-                activity.id, activity.comment); log.addLast(entry); logged++;
+                activity.id,
+                activity.comment);
+        log.addLast(entry);
+        logged++;
         characters += entry.size();
         while (log.size() > MAX_ENTRIES || characters > MAX_CHARACTERS) {
             characters -= log.removeFirst().size();
@@ -186,17 +193,24 @@ private long logged;
     }
 
     /** How many entries the log has ever had. */
-public synchronized long logged() { return logged; }
+    public synchronized long logged() {
+        return logged;
+    }
 
-public Plan queryLog() { return queryLog(0, Long.MAX_VALUE); }
+    public Plan queryLog() {
+        return queryLog(0, Long.MAX_VALUE);
+    }
 
-/** The entries between two values of {@link #logged}, as far as they are still kept. What is not measured is NULL. */
-public Plan queryLog(long start, long end) {
-List<Entry> entries;
-synchronized (this) {
-long first = Math.max(start, logged - log.size());
-entries = log.stream().skip(first - (logged - log.size())).limit(Math.max(0, end - first)).toList();
-}
+    /** The entries between two values of {@link #logged}, as far as they are still kept. What is not measured is NULL. */
+    public Plan queryLog(long start, long end) {
+        List<Entry> entries;
+        synchronized (this) {
+            long first = Math.max(start, logged - log.size());
+            entries = log.stream()
+                    .skip(first - (logged - log.size()))
+                    .limit(Math.max(0, end - first))
+                    .toList();
+        }
         return Rows.table("""
                 type Enum8('QueryStart' = 1, 'QueryFinish' = 2, 'ExceptionBeforeStart' = 3, 'ExceptionWhileProcessing' = 4),
                 event_date Date, event_time DateTime, event_time_microseconds DateTime64(6), query_start_time DateTime,
@@ -243,13 +257,29 @@ entries = log.stream().skip(first - (logged - log.size())).limit(Math.max(0, end
                         .toList(),
                 NormalizedText.hash(text.text()),
                 entry.user,
-                entry.id, 1L, Server.hostName(), entry.start.truncatedTo(ChronoUnit.MICROS), entry.comment, events(entry), null, null, null, null, null, null, null); }
+                entry.id,
+                1L,
+                Server.hostName(),
+                entry.start.truncatedTo(ChronoUnit.MICROS),
+                entry.comment,
+                events(entry),
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
+    }
 
-/** As in ClickHouse, a counter that stayed at zero is left out. */
-private static List<List<Object>> events(Entry entry) {
-return Stream.of(Map.entry("SelectedRows", entry.readRows), Map.entry("InsertedRows", entry.writtenRows), Map.entry("RealTimeMicroseconds", entry.elapsed.toNanos() / 1000))
-.filter(event -> event.getValue() > 0)
-.map(event -> List.<Object>of(event.getKey(), BigInteger.valueOf(event.getValue())))
-.toList();
-}
+    /** As in ClickHouse, a counter that stayed at zero is left out. */
+    private static List<List<Object>> events(Entry entry) {
+        return Stream.of(
+                        Map.entry("SelectedRows", entry.readRows),
+                        Map.entry("InsertedRows", entry.writtenRows),
+                        Map.entry("RealTimeMicroseconds", entry.elapsed.toNanos() / 1000))
+                .filter(event -> event.getValue() > 0)
+                .map(event -> List.<Object>of(event.getKey(), BigInteger.valueOf(event.getValue())))
+                .toList();
+    }
 }

@@ -10,9 +10,9 @@ import java.util.concurrent.atomic.AtomicLong;
 /** One statement from its arrival to its end. Its own thread writes to it, and any may read. */
 public final class Activity {
     /** Applications put whole JSON documents there, which a cut would spoil. */
-private static final int MAX_COMMENT_LENGTH = 256 << 10;
+    private static final int MAX_COMMENT_LENGTH = 256 << 10;
 
-final String id;
+    final String id;
     final Authority authority;
     final String database;
     final Instant start;
@@ -22,7 +22,7 @@ final String id;
     volatile String text = "";
 
     volatile String kind = "";
-volatile String comment = "";
+    volatile String comment = "";
     private final Reads reads = new Reads();
     private final AtomicLong writtenRows = new AtomicLong();
     private final AtomicLong resultRows = new AtomicLong();
@@ -51,9 +51,11 @@ volatile String comment = "";
         text = statement.substring(0, Math.min(statement.length(), LoggedText.MAX_LENGTH));
     }
 
-    public void commented(String given) { comment = given.substring(0, Math.min(given.length(), MAX_COMMENT_LENGTH)); }
+    public void commented(String given) {
+        comment = given.substring(0, Math.min(given.length(), MAX_COMMENT_LENGTH));
+    }
 
-public void wrote(long rows) {
+    public void wrote(long rows) {
         writtenRows.set(rows);
     }
 

@@ -133,10 +133,14 @@ public final class Types {
     }
 
     public static List<Field> inZone(List<Field> columns, @Nullable ZoneId zone) {
-return zone == null ? columns : columns.stream().map(column -> new Field(column.name(), inZone(column.type(), zone))).toList();
-}
+        return zone == null
+                ? columns
+                : columns.stream()
+                        .map(column -> new Field(column.name(), inZone(column.type(), zone)))
+                        .toList();
+    }
 
-public static ZoneId zone(String name) {
+    public static ZoneId zone(String name) {
         if (!ZoneId.getAvailableZoneIds().contains(name)) {
             throw new QueryException(BAD_ARGUMENTS, "Unknown time zone " + Quoting.string(name));
         }

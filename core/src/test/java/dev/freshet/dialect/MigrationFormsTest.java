@@ -1,11 +1,11 @@
 package dev.freshet.dialect;
 
-import dev.freshet.error.QueryException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.error.QueryException;
 import dev.freshet.testing.TestDatabase;
 import java.nio.file.Path;
 import java.util.Map;
@@ -24,60 +24,77 @@ class MigrationFormsTest {
         freshet.close();
     }
 
-    private String run(String statement) { return session.execute(statement).toString().strip(); }
+    private String run(String statement) {
+        return session.execute(statement).toString().strip();
+    }
 
-@Test
-void aDatabaseIsRenamedWithItsTablesUnlessSomethingNamesIt(@TempDir Path folder) {
-try (TestDatabase db = new TestDatabase(folder)) {
-db.execute("CREATE DATABASE old", "CREATE TABLE old.t (k UInt8, PROJECTION p (SELECT k, count() GROUP BY k)) ORDER BY k", "INSERT INTO old.t VALUES (1), (1)", "CREATE MATERIALIZED VIEW v ENGINE = MergeTree ORDER BY k AS SELECT k FROM old.t");
-assertThat(db.failure("RENAME DATABASE old TO new").getMessage()).contains("default.v names the database");
-db.execute("DROP VIEW v", "CREATE USER ann IDENTIFIED BY 'a secret'", "GRANT ALL ON new.* TO ann", "GRANT DROP ON old.* TO ann");
-assertThat(db.failure("RENAME DATABASE old TO default").getMessage()).contains("already exists");
-try (Session ann = db.login("ann", "a secret")) {
-assertThatThrownBy(() -> ann.execute("RENAME DATABASE old TO new")).hasMessageContaining("SELECT");
-}
-db.execute("RENAME DATABASE old TO new", "INSERT INTO new.t VALUES (1)");
-db.restart();
-assertThat(db.rows("SHOW DATABASES")).contains("new").doesNotContain("old");
-assertThat(db.rows("SELECT k, count() FROM new.t GROUP BY k")).containsExactly("1\t3");
-} }
+    @Test
+    void aDatabaseIsRenamedWithItsTablesUnlessSomethingNamesIt(@TempDir Path folder) {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute(
+                    "CREATE DATABASE old",
+                    "CREATE TABLE old.t (k UInt8, PROJECTION p (SELECT k, count() GROUP BY k)) ORDER BY k",
+                    "INSERT INTO old.t VALUES (1), (1)",
+                    "CREATE MATERIALIZED VIEW v ENGINE = MergeTree ORDER BY k AS SELECT k FROM old.t");
+            assertThat(db.failure("RENAME DATABASE old TO new").getMessage()).contains("default.v names the database");
+            db.execute(
+                    "DROP VIEW v",
+                    "CREATE USER ann IDENTIFIED BY 'a secret'",
+                    "GRANT ALL ON new.* TO ann",
+                    "GRANT DROP ON old.* TO ann");
+            assertThat(db.failure("RENAME DATABASE old TO default").getMessage())
+                    .contains("already exists");
+            try (Session ann = db.login("ann", "a secret")) {
+                assertThatThrownBy(() -> ann.execute("RENAME DATABASE old TO new"))
+                        .hasMessageContaining("SELECT");
+            }
+            db.execute("RENAME DATABASE old TO new", "INSERT INTO new.t VALUES (1)");
+            db.restart();
+            assertThat(db.rows("SHOW DATABASES")).contains("new").doesNotContain("old");
+            assertThat(db.rows("SELECT k, count() FROM new.t GROUP BY k")).containsExactly("1\t3");
+        }
+    }
 
-@Test
-void anInsertIntoAFileNeedsTheGrantAndStaysInItsFolder(@TempDir Path folder, @TempDir Path files) {
-String insert = "INSERT INTO FUNCTION file('a.csv') SELECT 1";
-try (TestDatabase db = new TestDatabase(folder, Map.of("user_files_path", files.toString()))) {
-db.execute("CREATE USER ann IDENTIFIED BY 'a secret'");
-try (Session ann = db.login("ann", "a secret")) {
-assertThatThrownBy(() -> ann.execute(insert)).hasMessageContaining("FILE");
-}
-db.failure(insert.replace("a.csv", folder.resolve("a.csv").toString()));
-assertThat(folder.resolve("a.csv")).doesNotExist();
-db.failure(insert.replace("SELECT 1", "SELECT throwIf(number = 99999) FROM numbers(100000)"));
-assertThat(files).isEmptyDirectory();
-} }
+    @Test
+    void anInsertIntoAFileNeedsTheGrantAndStaysInItsFolder(@TempDir Path folder, @TempDir Path files) {
+        String insert = "INSERT INTO FUNCTION file('a.csv') SELECT 1";
+        try (TestDatabase db = new TestDatabase(folder, Map.of("user_files_path", files.toString()))) {
+            db.execute("CREATE USER ann IDENTIFIED BY 'a secret'");
+            try (Session ann = db.login("ann", "a secret")) {
+                assertThatThrownBy(() -> ann.execute(insert)).hasMessageContaining("FILE");
+            }
+            db.failure(insert.replace("a.csv", folder.resolve("a.csv").toString()));
+            assertThat(folder.resolve("a.csv")).doesNotExist();
+            db.failure(insert.replace("SELECT 1", "SELECT throwIf(number = 99999) FROM numbers(100000)"));
+            assertThat(files).isEmptyDirectory();
+        }
+    }
 
-@Test
-void aCycleInAHierarchyIsAnError() {
-run("CREATE DICTIONARY d (id UInt64, up UInt64 HIERARCHICAL) PRIMARY KEY id SOURCE(CLICKHOUSE(QUERY 'SELECT number + 1 AS id, 2 - number AS up FROM numbers(2)')) LAYOUT(FLAT())");
-assertThatThrownBy(() -> run("SELECT dictGetHierarchy('d', 1)")).hasMessageContaining("cycle");
-}
+    @Test
+    void aCycleInAHierarchyIsAnError() {
+        run(
+                "CREATE DICTIONARY d (id UInt64, up UInt64 HIERARCHICAL) PRIMARY KEY id SOURCE(CLICKHOUSE(QUERY 'SELECT number + 1 AS id, 2 - number AS up FROM numbers(2)')) LAYOUT(FLAT())");
+        assertThatThrownBy(() -> run("SELECT dictGetHierarchy('d', 1)")).hasMessageContaining("cycle");
+    }
 
-@Test
-void resourcesAndWorkloadsOfQueriesAreAcceptedUnlessTheyWouldTurnQueriesAway() {
-run("CREATE RESOURCE cpu (MASTER THREAD, WORKER THREAD)");
-assertThat(run("SELECT 1 SETTINGS workload = 'reports'")).isEqualTo("1");
-run("DROP RESOURCE IF EXISTS cpu");
-assertThatThrownBy(() -> run("CREATE RESOURCE slots (QUERY)")).hasMessageContaining("NOT_IMPLEMENTED");
-assertThatThrownBy(() -> run("CREATE TABLE series () ENGINE = TimeSeries")).hasMessageContaining("engine TimeSeries is not supported");
-assertThatThrownBy(() -> run("CREATE TABLE empty () ENGINE = Memory")).isInstanceOf(QueryException.class);
-}
+    @Test
+    void resourcesAndWorkloadsOfQueriesAreAcceptedUnlessTheyWouldTurnQueriesAway() {
+        run("CREATE RESOURCE cpu (MASTER THREAD, WORKER THREAD)");
+        assertThat(run("SELECT 1 SETTINGS workload = 'reports'")).isEqualTo("1");
+        run("DROP RESOURCE IF EXISTS cpu");
+        assertThatThrownBy(() -> run("CREATE RESOURCE slots (QUERY)")).hasMessageContaining("NOT_IMPLEMENTED");
+        assertThatThrownBy(() -> run("CREATE TABLE series () ENGINE = TimeSeries"))
+                .hasMessageContaining("engine TimeSeries is not supported");
+        assertThatThrownBy(() -> run("CREATE TABLE empty () ENGINE = Memory")).isInstanceOf(QueryException.class);
+    }
 
-@Test
-void aManagedViewCannotFollowAViewWhoseTablesAreNotKnown() {
-run("CREATE VIEW early AS SELECT * FROM t WHERE k = {k:UInt8}");
-run("CREATE TABLE t (k UInt8) ORDER BY k");
-assertThatThrownBy(() -> run("CREATE MATERIALIZED VIEW v AS SELECT count() FROM early(k = 1)")).hasMessageContaining("Create it again");
-}
+    @Test
+    void aManagedViewCannotFollowAViewWhoseTablesAreNotKnown() {
+        run("CREATE VIEW early AS SELECT * FROM t WHERE k = {k:UInt8}");
+        run("CREATE TABLE t (k UInt8) ORDER BY k");
+        assertThatThrownBy(() -> run("CREATE MATERIALIZED VIEW v AS SELECT count() FROM early(k = 1)"))
+                .hasMessageContaining("Create it again");
+    }
 
     @Test
     void theServerCanAllowPlainColumnsOutsideAnAggregatingTablesKey(@TempDir Path folder) {

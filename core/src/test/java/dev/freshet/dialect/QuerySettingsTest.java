@@ -67,19 +67,22 @@ class QuerySettingsTest {
     }
 
     @Test
-void aStatementThatOutgrowsItsMemoryLimitFailsAndWritesNothing() {
-String groups = "SELECT number AS n FROM numbers(%d) GROUP BY n SETTINGS max_memory_usage = '50M'";
-assertThat(db.rows(groups.formatted(1000))).hasSize(1000);
-db.execute("CREATE TABLE big (n UInt64) ORDER BY n");
-assertThat(db.failure("INSERT INTO big " + groups.formatted(200_000_000)).getMessage()).contains("max_memory_usage", "MEMORY_LIMIT_EXCEEDED");
-assertThat(db.rows("SELECT count() FROM big")).containsExactly("0");
-assertThat(db.rows("SELECT sum(number % 2) FROM numbers(100000000) SETTINGS max_memory_usage = '50M'")).containsExactly("50000000");
-}
+    void aStatementThatOutgrowsItsMemoryLimitFailsAndWritesNothing() {
+        String groups = "SELECT number AS n FROM numbers(%d) GROUP BY n SETTINGS max_memory_usage = '50M'";
+        assertThat(db.rows(groups.formatted(1000))).hasSize(1000);
+        db.execute("CREATE TABLE big (n UInt64) ORDER BY n");
+        assertThat(db.failure("INSERT INTO big " + groups.formatted(200_000_000))
+                        .getMessage())
+                .contains("max_memory_usage", "MEMORY_LIMIT_EXCEEDED");
+        assertThat(db.rows("SELECT count() FROM big")).containsExactly("0");
+        assertThat(db.rows("SELECT sum(number % 2) FROM numbers(100000000) SETTINGS max_memory_usage = '50M'"))
+                .containsExactly("50000000");
+    }
 
-@Test void whatCannotBeKeptToIsRefused() {
+    @Test
+    void whatCannotBeKeptToIsRefused() {
         db.execute("CREATE VIEW plain AS SELECT id FROM t");
         for (String statement : List.of(
-                
                 "SELECT * FROM plain SETTINGS additional_table_filters = {'t': 'id = 1'}",
                 "INSERT INTO t SETTINGS session_timezone = 'Asia/Tokyo' SELECT 3, 3, '2026-03-01 20:00:00', 0",
                 "SELECT sumForEachMap(map(1, [1]))")) {

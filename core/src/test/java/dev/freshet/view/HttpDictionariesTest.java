@@ -23,7 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Dictionaries whose source is a mock on loopback. */
 class HttpDictionariesTest {
-    private static final String TOTALS = "SELECT dictGet('d', 'name', id) AS name, sum(amount) AS total FROM sales GROUP BY name";
+    private static final String TOTALS =
+            "SELECT dictGet('d', 'name', id) AS name, sum(amount) AS total FROM sales GROUP BY name";
 
     private final List<Headers> requests = new CopyOnWriteArrayList<>();
     private volatile int status = 200;
@@ -45,7 +46,9 @@ class HttpDictionariesTest {
         server.start();
         host = "127.0.0.1:" + server.getAddress().getPort();
         db = new TestDatabase(folder, Map.of("allowed_hosts", host));
-        db.execute("CREATE TABLE sales (id UInt64, amount UInt32) ORDER BY id", "INSERT INTO sales VALUES (1, 5), (2, 7), (3, 11)");
+        db.execute(
+                "CREATE TABLE sales (id UInt64, amount UInt32) ORDER BY id",
+                "INSERT INTO sales VALUES (1, 5), (2, 7), (3, 11)");
     }
 
     @AfterEach
@@ -55,7 +58,8 @@ class HttpDictionariesTest {
     }
 
     private String create(String options, String clauses) {
-        return "CREATE OR REPLACE DICTIONARY d (id UInt32, name String DEFAULT '?') PRIMARY KEY id SOURCE(HTTP(URL 'http://%s/d.csv' FORMAT 'CSVWithNames' %s)) %s".formatted(host, options, clauses);
+        return "CREATE OR REPLACE DICTIONARY d (id UInt32, name String DEFAULT '?') PRIMARY KEY id SOURCE(HTTP(URL 'http://%s/d.csv' FORMAT 'CSVWithNames' %s)) %s"
+                .formatted(host, options, clauses);
     }
 
     private String create() {
@@ -83,13 +87,15 @@ class HttpDictionariesTest {
 
     @Test
     void aManagedViewFollowsEachLoadByItsChange() {
-        db.execute(create(), "SET view_refresh_mode = 'incremental'"); db.stoppedView("v", "AS " + TOTALS);
+        db.execute(create(), "SET view_refresh_mode = 'incremental'");
+        db.stoppedView("v", "AS " + TOTALS);
         db.execute("SYSTEM RELOAD DICTIONARY d");
         assertThat(db.readPath("v")).startsWith("Fresh");
 
         body = "id,name\n3,a\n1,a\n";
         db.execute("SYSTEM RELOAD DICTIONARY d");
-        assertThat(db.rows("SELECT * FROM v ORDER BY name SETTINGS view_read_mode = 'hybrid'")).containsExactly("?\t7", "a\t16");
+        assertThat(db.rows("SELECT * FROM v ORDER BY name SETTINGS view_read_mode = 'hybrid'"))
+                .containsExactly("?\t7", "a\t16");
         assertThat(db.refresh("v")).startsWith("Incremental");
         db.assertEqualsQuery("v", TOTALS);
 
@@ -103,15 +109,17 @@ class HttpDictionariesTest {
     }
 
     @Test
-void aBackupHoldsTheLoadedRows(@TempDir Path files, @TempDir Path other) {
-db.execute(create(), "BACKUP ALL TO File('%s')".formatted(files.resolve("backup")));
-status = 500;
-try (TestDatabase restored = new TestDatabase(other, Map.of("allowed_hosts", host))) {
-restored.execute("RESTORE ALL FROM File('%s')".formatted(files.resolve("backup")));
-assertThat(restored.rows("SELECT dictGet('d', 'name', 2)")).containsExactly("b");
-} }
+    void aBackupHoldsTheLoadedRows(@TempDir Path files, @TempDir Path other) {
+        db.execute(create(), "BACKUP ALL TO File('%s')".formatted(files.resolve("backup")));
+        status = 500;
+        try (TestDatabase restored = new TestDatabase(other, Map.of("allowed_hosts", host))) {
+            restored.execute("RESTORE ALL FROM File('%s')".formatted(files.resolve("backup")));
+            assertThat(restored.rows("SELECT dictGet('d', 'name', 2)")).containsExactly("b");
+        }
+    }
 
-@Test void loadsAgainAfterItsLifetime() {
+    @Test
+    void loadsAgainAfterItsLifetime() {
         db.execute(create("", "LAYOUT(HASHED()) LIFETIME(MIN 0 MAX 1)"));
         body = "id,name\n3,c\n";
         TestDatabase.await("the next load", () -> names().equals(List.of("?", "?", "c")));
@@ -140,7 +148,9 @@ assertThat(restored.rows("SELECT dictGet('d', 'name', 2)")).containsExactly("b")
         assertThat(db.failure("SELECT name FROM sales").getMessage()).contains("status 503");
         assertThat(db.failure("SELECT count() FROM d").getMessage()).contains("status 503");
         db.execute("CREATE MATERIALIZED VIEW without AS SELECT sum(amount) FROM sales");
-assertThat(db.failure("CREATE MATERIALIZED VIEW v AS SELECT sum(dictHas('d', id)) FROM sales").getMessage()).contains("could not be loaded yet");
+        assertThat(db.failure("CREATE MATERIALIZED VIEW v AS SELECT sum(dictHas('d', id)) FROM sales")
+                        .getMessage())
+                .contains("could not be loaded yet");
 
         status = 200;
         assertThat(names()).containsExactly("a", "b", "?");
@@ -167,31 +177,43 @@ assertThat(db.failure("CREATE MATERIALIZED VIEW v AS SELECT sum(dictHas('d', id)
 
     @Test
     void sendsItsSecretsAndShowsThemNowhere() {
-        db.execute(create("HEADERS(HEADER(NAME 'X-Key' VALUE 'hush1')) CREDENTIALS(USER 'me' PASSWORD 'hush2')", "LAYOUT(HASHED()) LIFETIME(0)").replace("d.csv", "d.csv?key=hush3"));
+        db.execute(create(
+                        "HEADERS(HEADER(NAME 'X-Key' VALUE 'hush1')) CREDENTIALS(USER 'me' PASSWORD 'hush2')",
+                        "LAYOUT(HASHED()) LIFETIME(0)")
+                .replace("d.csv", "d.csv?key=hush3"));
         db.restart();
         status = 403;
         body = "hush4";
         assertThat(db.failure("SYSTEM RELOAD DICTIONARY d").getMessage()).doesNotContain("hush");
         assertThat(requests.get(1).getFirst("X-Key")).isEqualTo("hush1");
         assertThat(requests.get(1).getFirst("Authorization")).isEqualTo("Basic bWU6aHVzaDI=");
-        db.execute(create("HEADERS(HEADER(NAME 'X-Key' VALUE 'hush1'))", "LAYOUT(HASHED())").replace("DICTIONARY d", "DICTIONARY e"));
-        for (String query : List.of("SHOW CREATE DICTIONARY d", "SELECT * FROM system.tables", "SELECT * FROM system.dictionaries", "SELECT * FROM system.query_log")) {
+        db.execute(create("HEADERS(HEADER(NAME 'X-Key' VALUE 'hush1'))", "LAYOUT(HASHED())")
+                .replace("DICTIONARY d", "DICTIONARY e"));
+        for (String query : List.of(
+                "SHOW CREATE DICTIONARY d",
+                "SELECT * FROM system.tables",
+                "SELECT * FROM system.dictionaries",
+                "SELECT * FROM system.query_log")) {
             assertThat(String.join("\n", db.rows(query))).as(query).isNotEmpty().doesNotContain("hush", "bWU6");
         }
     }
 
     @Test
     void needsTheGrantOfItsCreatorButNotOfItsReader() {
-        db.execute("CREATE USER maker IDENTIFIED BY 'a secret'", "GRANT CREATE DICTIONARY, DROP DICTIONARY, dictGet ON default.* TO maker");
+        db.execute(
+                "CREATE USER maker IDENTIFIED BY 'a secret'",
+                "GRANT CREATE DICTIONARY, DROP DICTIONARY, dictGet ON default.* TO maker");
         try (Session maker = db.login("maker", "a secret")) {
             assertThatThrownBy(() -> maker.execute(create())).hasMessageContaining("URL");
             assertThat(requests).isEmpty();
             db.execute("GRANT URL ON *.* TO maker");
             maker.execute(create());
-            assertThatThrownBy(() -> maker.execute("SYSTEM RELOAD DICTIONARY d")).hasMessageContaining("SYSTEM VIEWS");
+            assertThatThrownBy(() -> maker.execute("SYSTEM RELOAD DICTIONARY d"))
+                    .hasMessageContaining("SYSTEM VIEWS");
 
             db.execute("REVOKE URL ON *.* FROM maker");
-            assertThat(maker.execute("SELECT dictGet('d', 'name', 1)").get(0, 0)).isEqualTo("a");
+            assertThat(maker.execute("SELECT dictGet('d', 'name', 1)").get(0, 0))
+                    .isEqualTo("a");
             assertThat(db.failure("SYSTEM RELOAD DICTIONARY d").code()).isEqualTo(ErrorCode.ACCESS_DENIED);
             assertThat(requests).hasSize(1);
         }
@@ -204,8 +226,11 @@ assertThat(db.failure("CREATE MATERIALIZED VIEW v AS SELECT sum(dictHas('d', id)
         }
         assertThat(db.failure(create().replace("CSVWithNames", "CVS")).code()).isEqualTo(ErrorCode.UNKNOWN_FORMAT);
         assertThat(db.failure(create("", "LAYOUT(DIRECT())")).code()).isEqualTo(ErrorCode.NOT_IMPLEMENTED);
-        assertThat(db.failure(create("UPDATE_FIELD 'at'", "LAYOUT(FLAT())")).getMessage()).contains("update_field");
-        assertThat(db.failure(create("", "LAYOUT(FLAT()) SETTINGS(format_nonsense = 1)")).code()).isEqualTo(ErrorCode.UNKNOWN_SETTING);
+        assertThat(db.failure(create("UPDATE_FIELD 'at'", "LAYOUT(FLAT())")).getMessage())
+                .contains("update_field");
+        assertThat(db.failure(create("", "LAYOUT(FLAT()) SETTINGS(format_nonsense = 1)"))
+                        .code())
+                .isEqualTo(ErrorCode.UNKNOWN_SETTING);
         assertThat(requests).isEmpty();
     }
 }

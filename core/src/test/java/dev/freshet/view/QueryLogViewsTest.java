@@ -18,7 +18,9 @@ class QueryLogViewsTest {
     @BeforeEach
     void start(@TempDir Path folder) {
         db = new TestDatabase(folder);
-        db.execute("CREATE TABLE archive (team Int64, type String, result_rows UInt64, read_bytes Nullable(UInt64), micros UInt64) ORDER BY team", query(1));
+        db.execute(
+                "CREATE TABLE archive (team Int64, type String, result_rows UInt64, read_bytes Nullable(UInt64), micros UInt64) ORDER BY team",
+                query(1));
     }
 
     @AfterEach
@@ -31,7 +33,9 @@ class QueryLogViewsTest {
     }
 
     private void createView(String security) {
-        db.execute("CREATE MATERIALIZED VIEW v TO archive " + security + " AS SELECT JSONExtractInt(log_comment, 'team') AS team, type, result_rows, read_bytes, ProfileEvents['RealTimeMicroseconds'] AS micros FROM system.query_log WHERE type > 1 AND team > 0");
+        db.execute(
+                "CREATE MATERIALIZED VIEW v TO archive " + security
+                        + " AS SELECT JSONExtractInt(log_comment, 'team') AS team, type, result_rows, read_bytes, ProfileEvents['RealTimeMicroseconds'] AS micros FROM system.query_log WHERE type > 1 AND team > 0");
     }
 
     @Test
@@ -43,7 +47,8 @@ class QueryLogViewsTest {
         db.restart();
         db.execute(query(4));
         TestDatabase.await("the log's own flush", () -> db.rows(ARCHIVED).size() == 3);
-        assertThat(db.rows("SELECT team, type FROM archive WHERE micros > 0 ORDER BY team")).containsExactly("2\tQueryFinish", "3\tExceptionWhileProcessing", "4\tQueryFinish");
+        assertThat(db.rows("SELECT team, type FROM archive WHERE micros > 0 ORDER BY team"))
+                .containsExactly("2\tQueryFinish", "3\tExceptionWhileProcessing", "4\tQueryFinish");
         assertThat(db.rows("SELECT message FROM system.warnings")).noneMatch(warning -> warning.contains("never fire"));
     }
 
@@ -58,9 +63,17 @@ class QueryLogViewsTest {
 
     @Test
     void stopsWhenItsDefinerMayNoLongerReadTheLog() {
-        db.execute("CREATE USER keeper IDENTIFIED BY 'a secret'", "GRANT INSERT ON archive TO keeper", "GRANT SELECT ON system.query_log TO keeper");
+        db.execute(
+                "CREATE USER keeper IDENTIFIED BY 'a secret'",
+                "GRANT INSERT ON archive TO keeper",
+                "GRANT SELECT ON system.query_log TO keeper");
         createView("DEFINER = keeper SQL SECURITY DEFINER");
-        db.execute(query(2), "SYSTEM FLUSH LOGS", "REVOKE SELECT ON system.query_log FROM keeper", query(3), "SYSTEM FLUSH LOGS");
+        db.execute(
+                query(2),
+                "SYSTEM FLUSH LOGS",
+                "REVOKE SELECT ON system.query_log FROM keeper",
+                query(3),
+                "SYSTEM FLUSH LOGS");
         assertThat(db.rows("SELECT team FROM archive")).containsExactly("2");
     }
 }

@@ -1,10 +1,8 @@
 package dev.freshet.analyze.dictionary;
 
-import dev.freshet.type.Field;
-import dev.freshet.plan.SortKey;
-import dev.freshet.catalog.TableDefinition;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
@@ -15,7 +13,9 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
 import dev.freshet.sql.tree.Dictionary;
+import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
@@ -73,25 +73,29 @@ public record DictionaryRows(List<Column> columns, KeyedRows keyed) {
     }
 
     /** Leaves out the rows that lose to another of their key and range, so that the order of the rest no longer matters. */
-public static Plan oneForEachKey(Dictionary dictionary, Plan source) {
-Column place = new Column("place", Types.INT64);
-List<Expression> key = List.copyOf(source.columns().subList(0, dictionary.keys().size() + dictionary.range().size()));
-SortKey order = new SortKey(place, dictionary.layout().name().equals("FLAT"), false);
-// The source gives its times in the zone of the dictionary's CREATE.
-Map<Column, Expression> typed = new LinkedHashMap<>();
-for (Field field : dictionary.fields()) {
-typed.put(new Column(field.name(), field.type()), Expressions.cast(source.columns().get(typed.size()), field.type()));
-}
-return Plans.project(Plans.firstOfEach(new Plan.Arrival(source, place), key, List.of(order)), typed);
-}
+    public static Plan oneForEachKey(Dictionary dictionary, Plan source) {
+        Column place = new Column("place", Types.INT64);
+        List<Expression> key = List.copyOf(source.columns()
+                .subList(0, dictionary.keys().size() + dictionary.range().size()));
+        SortKey order = new SortKey(place, dictionary.layout().name().equals("FLAT"), false);
+        // The source gives its times in the zone of the dictionary's CREATE.
+        Map<Column, Expression> typed = new LinkedHashMap<>();
+        for (Field field : dictionary.fields()) {
+            typed.put(
+                    new Column(field.name(), field.type()),
+                    Expressions.cast(source.columns().get(typed.size()), field.type()));
+        }
+        return Plans.project(Plans.firstOfEach(new Plan.Arrival(source, place), key, List.of(order)), typed);
+    }
 
-/** The rows of a dictionary's inner table. */
-public static Plan stored(TableDefinition table) {
-Plan scan = table.scan();
-return Plans.select(scan, scan.columns().subList(0, table.storedColumns().size()));
-}
+    /** The rows of a dictionary's inner table. */
+    public static Plan stored(TableDefinition table) {
+        Plan scan = table.scan();
+        return Plans.select(
+                scan, scan.columns().subList(0, table.storedColumns().size()));
+    }
 
-/** The narrowest network wins. */
+    /** The narrowest network wins. */
     private static KeyedRows byPrefix(Plan rows, Column prefix, List<Expression> ties) {
         Expression bounds = Expressions.call("CIDRToIPv6Range", prefix);
         Column first = new Column("first", Types.IPV6);

@@ -1,16 +1,17 @@
 package dev.freshet.analyze.dictionary;
 
-import dev.freshet.plan.Column;
+import dev.freshet.collect.Maps;
 import dev.freshet.function.scalar.CompositeFunctions;
+import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.List;
-import dev.freshet.collect.Maps;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.function.Supplier;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
+import java.util.function.Supplier;
+
 /**
  * The way from each key of a dictionary up to its root, as the rounds of a recursive query. A row is a key, the way so far
  * and the next parent.
@@ -38,7 +39,10 @@ public record Hierarchy(Supplier<DictionaryRows> dictionary, String parent, Expr
         Expression found = rows.keyed().find(List.of(next), List.of(rows.column(parent)));
         Expression step = Expressions.call("assumeNotNull", next);
         // ClickHouse's answer for a cycle depends on the other keys of the block.
-        Expression guard = Expressions.call("throwIf", Expressions.call("has", way, step), Expressions.literal("The dictionary's hierarchy has a cycle"));
+        Expression guard = Expressions.call(
+                "throwIf",
+                Expressions.call("has", way, step),
+                Expressions.literal("The dictionary's hierarchy has a cycle"));
         return round(
                 Plans.filter(last, Expressions.call("isNotNull", next)),
                 last.columns().get(0),
@@ -48,9 +52,11 @@ public record Hierarchy(Supplier<DictionaryRows> dictionary, String parent, Expr
 
     private Plan round(Plan input, Expression key, Expression way, Expression next) {
         Type nullable = Types.UINT64.orNull();
-        return Plans.project(input, Maps.zip(
-                List.of(new Column("key", Types.UINT64), new Column("way", WAY), new Column("next", nullable)),
-                List.of(key, Expressions.cast(way, WAY), Expressions.cast(unlessRoot(next), nullable))));
+        return Plans.project(
+                input,
+                Maps.zip(
+                        List.of(new Column("key", Types.UINT64), new Column("way", WAY), new Column("next", nullable)),
+                        List.of(key, Expressions.cast(way, WAY), Expressions.cast(unlessRoot(next), nullable))));
     }
 
     private Expression unlessRoot(Expression key) {
@@ -60,6 +66,7 @@ public record Hierarchy(Supplier<DictionaryRows> dictionary, String parent, Expr
     /** Finds a tuple of the key's whole way among the rows of all the rounds, or NULL. */
     public static Expression find(Plan rounds, Expression key) {
         Column way = rounds.columns().get(1);
-        return new KeyedRows(rounds, rounds.columns().subList(0, 1), List.of(), Expressions.call("length", way), true).find(List.of(key), List.of(way));
+        return new KeyedRows(rounds, rounds.columns().subList(0, 1), List.of(), Expressions.call("length", way), true)
+                .find(List.of(key), List.of(way));
     }
 }

@@ -270,24 +270,30 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Interrupts the statements that should stop. DuckDB ignores this at some moments, so it must be repeated. The others report their progress. */
-    public void watchStatements() { watchMemory();
+    public void watchStatements() {
+        watchMemory();
         open.forEach(Runner::interruptIfCancelled);
         open.forEach(Runner::reportProgress);
     }
 
     private void watchMemory() {
-List<MemoryWatch> limited = open.stream().flatMap(runner -> runner.memory().stream()).toList();
-if (!limited.isEmpty()) {
-try {
-long bytes = workingBytes();
-limited.forEach(watch -> watch.check(bytes));
-} catch (SQLException failure) {
-LOG.log(System.Logger.Level.DEBUG, "The memory in use could not be read", failure);
-} } }
+        List<MemoryWatch> limited =
+                open.stream().flatMap(runner -> runner.memory().stream()).toList();
+        if (!limited.isEmpty()) {
+            try {
+                long bytes = workingBytes();
+                limited.forEach(watch -> watch.check(bytes));
+            } catch (SQLException failure) {
+                LOG.log(System.Logger.Level.DEBUG, "The memory in use could not be read", failure);
+            }
+        }
+    }
 
-long workingBytes() throws SQLException { return connections.briefly(MemoryWatch::workingBytes); }
+    long workingBytes() throws SQLException {
+        return connections.briefly(MemoryWatch::workingBytes);
+    }
 
-/** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements, and idle transactions. */
+    /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements, and idle transactions. */
     long layout() {
         return layout.get();
     }

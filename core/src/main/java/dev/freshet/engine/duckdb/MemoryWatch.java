@@ -1,11 +1,13 @@
 package dev.freshet.engine.duckdb;
 
+import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+
 import dev.freshet.context.Cancellation;
 import java.sql.Connection;
-import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+
 /**
  * Holds a statement to its max_memory_usage. DuckDB does not tell which statement uses its memory, so a statement is charged
  * with all the growth since the lowest point of its own run.
@@ -36,7 +38,8 @@ final class MemoryWatch {
         if (workingBytes - lowestBytes > cancellation.memoryLimit()) {
             cancellation.fail(
                     MEMORY_LIMIT_EXCEEDED,
-                    "The memory in use grew by more than max_memory_usage, %d bytes, while the statement ran".formatted(cancellation.memoryLimit()));
+                    "The memory in use grew by more than max_memory_usage, %d bytes, while the statement ran"
+                            .formatted(cancellation.memoryLimit()));
         }
     }
 }

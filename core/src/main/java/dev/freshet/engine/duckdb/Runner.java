@@ -45,7 +45,7 @@ final class Runner {
     private final Engine.Link link;
     private volatile Cancellation cancellation;
     private @Nullable Statement running;
-private volatile @Nullable MemoryWatch memory;
+    private volatile @Nullable MemoryWatch memory;
 
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
     private boolean failed;
@@ -57,7 +57,8 @@ private volatile @Nullable MemoryWatch memory;
     }
 
     void serve(Cancellation other) {
-        cancellation = other; memory = null;
+        cancellation = other;
+        memory = null;
     }
 
     Cancellation cancellation() {
@@ -137,8 +138,11 @@ private volatile @Nullable MemoryWatch memory;
         boolean failedBefore = failed;
         failed = true;
         try (Statement statement = link.connection().createStatement()) {
-            if (memory == null && cancellation.memoryLimit() > 0) { memory = new MemoryWatch(cancellation, engine.workingBytes()); }
-if (cancellation.progress().isPresent()) { statement.execute(
+            if (memory == null && cancellation.memoryLimit() > 0) {
+                memory = new MemoryWatch(cancellation, engine.workingBytes());
+            }
+            if (cancellation.progress().isPresent()) {
+                statement.execute(
                         "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
             }
             T result = work.finish(statement);
@@ -202,9 +206,11 @@ if (cancellation.progress().isPresent()) { statement.execute(
     }
 
     /** The watch on the statement that runs now, if that has a limit. */
-synchronized Optional<MemoryWatch> memory() { return Optional.ofNullable(running == null ? null : memory); }
+    synchronized Optional<MemoryWatch> memory() {
+        return Optional.ofNullable(running == null ? null : memory);
+    }
 
-synchronized void interruptIfCancelled() {
+    synchronized void interruptIfCancelled() {
         if (running != null && mustStop()) {
             try {
                 running.cancel();

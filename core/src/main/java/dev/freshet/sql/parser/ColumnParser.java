@@ -32,9 +32,11 @@ final class ColumnParser {
     private ColumnParser() {}
 
     static Elements elements(Tokens in) {
-// ClickHouse prints an empty list for an engine that brings its own columns.
-if (in.at("(", ")", "ENGINE")) { in.expect("(", ")"); }
-if (!in.accept("(")) {
+        // ClickHouse prints an empty list for an engine that brings its own columns.
+        if (in.at("(", ")", "ENGINE")) {
+            in.expect("(", ")");
+        }
+        if (!in.accept("(")) {
             return Elements.NONE;
         }
         List<ColumnDeclaration> columns = new ArrayList<>();

@@ -72,8 +72,12 @@ final class CreateParser {
             }
             return new Statement.CreateWorkload(name, onExists, SettingsParser.clause(in));
         }
-        if (in.accept("RESOURCE")) { onExists(replace, in); return resource(in); }
-if (in.accept("STREAM")) { return StreamParser.create(onExists(replace, in), in);
+        if (in.accept("RESOURCE")) {
+            onExists(replace, in);
+            return resource(in);
+        }
+        if (in.accept("STREAM")) {
+            return StreamParser.create(onExists(replace, in), in);
         }
         if (in.accept("USER")) {
             return UserParser.create(replace, in);
@@ -146,19 +150,24 @@ if (in.accept("STREAM")) { return StreamParser.create(onExists(replace, in), in)
     }
 
     /** Sharing out threads and disks changes no result, so nothing is kept. A resource that turns queries away is refused. */
-private static Statement resource(Tokens in) {
-in.name(); in.skipCluster(); in.expect("(");
-do {
-if (in.accept("READ") || in.accept("WRITE")) {
-if (!in.accept("ANY", "DISK")) { in.expect("DISK"); in.name(); }
-} else if (!in.accept("MASTER", "THREAD") && !in.accept("WORKER", "THREAD")) {
-throw in.unsupported("A resource other than threads and disks");
-}
-} while (in.accept(","));
-return in.closed(SystemParser.NOTHING);
-}
+    private static Statement resource(Tokens in) {
+        in.name();
+        in.skipCluster();
+        in.expect("(");
+        do {
+            if (in.accept("READ") || in.accept("WRITE")) {
+                if (!in.accept("ANY", "DISK")) {
+                    in.expect("DISK");
+                    in.name();
+                }
+            } else if (!in.accept("MASTER", "THREAD") && !in.accept("WORKER", "THREAD")) {
+                throw in.unsupported("A resource other than threads and disks");
+            }
+        } while (in.accept(","));
+        return in.closed(SystemParser.NOTHING);
+    }
 
-static Statement table(OnExists onExists, boolean isTemporary, Tokens in) {
+    static Statement table(OnExists onExists, boolean isTemporary, Tokens in) {
         Name name = StatementParser.temporaryIf(isTemporary, name(in));
         Elements elements = ColumnParser.elements(in);
         if (!isTemporary && atLike(in) && in.peek(2).is("(")) {

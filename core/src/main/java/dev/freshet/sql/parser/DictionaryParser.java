@@ -1,7 +1,5 @@
 package dev.freshet.sql.parser;
 
-import java.util.HashMap;
-import dev.freshet.sql.tree.WebSource;
 import static dev.freshet.error.ErrorCode.INCORRECT_DICTIONARY_DEFINITION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -14,13 +12,14 @@ import dev.freshet.sql.tree.Dictionary;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.WebSource;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +34,10 @@ final class DictionaryParser {
             Keywords.words("password port secure invalidate_query update_field update_lag");
 
     /** Only the settings that tell how to fetch and to parse rows have a meaning on a dictionary. */
-private static final Pattern SETTINGS = Pattern.compile("((input_|output_)?format|http)_\\w+|date_time_input_format|max_http_get_redirects");
+    private static final Pattern SETTINGS =
+            Pattern.compile("((input_|output_)?format|http)_\\w+|date_time_input_format|max_http_get_redirects");
 
-private DictionaryParser() {}
+    private DictionaryParser() {}
 
     static Statement create(Statement.OnExists onExists, Tokens in) {
         Name name = StatementParser.localName(in);
@@ -47,7 +47,8 @@ private DictionaryParser() {}
         List<String> range = List.of();
         Dictionary.Source source = null;
         Dictionary.Layout layout = null;
-        Dictionary.Lifetime lifetime = null; Map<String, String> settings = new LinkedHashMap<>();
+        Dictionary.Lifetime lifetime = null;
+        Map<String, String> settings = new LinkedHashMap<>();
         String comment = null;
         while (true) {
             if (keys.isEmpty() && in.accept("PRIMARY", "KEY")) {
@@ -68,12 +69,15 @@ private DictionaryParser() {}
             } else if (comment == null && in.accept("COMMENT")) {
                 comment = in.string();
             } else if (in.accept("SETTINGS", "(")) {
-                settings.putAll(in.closed(settings(in))); } else if (keys.isEmpty() || source == null || layout == null) {
+                settings.putAll(in.closed(settings(in)));
+            } else if (keys.isEmpty() || source == null || layout == null) {
                 throw in.expected(keys.isEmpty() ? "PRIMARY KEY" : source == null ? "SOURCE" : "LAYOUT");
             } else {
                 // A table or a query leaves the settings of formats nothing to parse.
-source = source.web() == null ? source : Dictionary.Source.of(source.web().with(settings));
-return new Statement.CreateDictionary(
+                source = source.web() == null
+                        ? source
+                        : Dictionary.Source.of(source.web().with(settings));
+                return new Statement.CreateDictionary(
                         name,
                         onExists,
                         checked(new Dictionary(columns, keys, source, layout, range, lifetime), name),
@@ -83,12 +87,14 @@ return new Statement.CreateDictionary(
     }
 
     private static Map<String, String> settings(Tokens in) {
-Map<String, String> settings = SettingsParser.assignments(in);
-for (String name : settings.keySet()) {
-if (!SETTINGS.matcher(name).matches()) { throw in.unsupported("The setting " + name + " on a dictionary"); }
-}
-return settings;
-}
+        Map<String, String> settings = SettingsParser.assignments(in);
+        for (String name : settings.keySet()) {
+            if (!SETTINGS.matcher(name).matches()) {
+                throw in.unsupported("The setting " + name + " on a dictionary");
+            }
+        }
+        return settings;
+    }
 
     private static long seconds(@Nullable String text, Tokens in) {
         if (text != null && !text.matches("\\d{1,18}")) {
@@ -111,9 +117,14 @@ return settings;
         } else if (dictionary.source().table() == null
                 && dictionary.columns().stream().anyMatch(column -> column.expression() != null)) {
             fault = "EXPRESSION needs a TABLE as the source. Compute the column in a QUERY";
-} else if (dictionary.source().web() != null && dictionary.layout().name().matches(".*(CACHE|DIRECT)")) {
-throw new QueryException(NOT_IMPLEMENTED, name.position(), "The layout %s asks its HTTP source for single keys, which is not supported. Use HASHED".formatted(dictionary.layout().name()));
-}
+        } else if (dictionary.source().web() != null
+                && dictionary.layout().name().matches(".*(CACHE|DIRECT)")) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    name.position(),
+                    "The layout %s asks its HTTP source for single keys, which is not supported. Use HASHED"
+                            .formatted(dictionary.layout().name()));
+        }
         if (fault != null) {
             throw new QueryException(INCORRECT_DICTIONARY_DEFINITION, name.position(), fault);
         }
@@ -174,43 +185,49 @@ throw new QueryException(NOT_IMPLEMENTED, name.position(), "The layout %s asks i
     }
 
     private static WebSource web(Tokens in) {
-in.hideSecrets();
-Map<String, String> options = new HashMap<>();
-Map<String, String> login = Map.of();
-Map<String, String> headers = new LinkedHashMap<>();
-while (!in.accept(")")) {
-if (in.accept("CREDENTIALS", "(")) {
-login = options(in);
-requireOnly(Set.of("user", "password"), login, in);
-} else if (in.accept("HEADERS", "(")) {
-while (in.accept("HEADER", "(")) {
-Map<String, String> header = options(in);
-requireOnly(Set.of("name", "value"), header, in);
-headers.put(header.getOrDefault("name", ""), header.getOrDefault("value", ""));
-}
-in.expect(")");
-} else {
-options.put(in.name().toLowerCase(Locale.ROOT), in.at(Token.Kind.STRING) ? in.string() : in.name());
-}
-in.accept(",");
-}
-requireOnly(Set.of("url", "format"), options, in);
-String url = options.get("url");
-String format = options.get("format");
-if (url == null || format == null) {
-throw new QueryException(INCORRECT_DICTIONARY_DEFINITION, in.position(), "An HTTP source needs a URL and a FORMAT");
-}
-return new WebSource(url, format, login.getOrDefault("user", ""), login.getOrDefault("password", ""), headers, Map.of());
-}
+        in.hideSecrets();
+        Map<String, String> options = new HashMap<>();
+        Map<String, String> login = Map.of();
+        Map<String, String> headers = new LinkedHashMap<>();
+        while (!in.accept(")")) {
+            if (in.accept("CREDENTIALS", "(")) {
+                login = options(in);
+                requireOnly(Set.of("user", "password"), login, in);
+            } else if (in.accept("HEADERS", "(")) {
+                while (in.accept("HEADER", "(")) {
+                    Map<String, String> header = options(in);
+                    requireOnly(Set.of("name", "value"), header, in);
+                    headers.put(header.getOrDefault("name", ""), header.getOrDefault("value", ""));
+                }
+                in.expect(")");
+            } else {
+                options.put(in.name().toLowerCase(Locale.ROOT), in.at(Token.Kind.STRING) ? in.string() : in.name());
+            }
+            in.accept(",");
+        }
+        requireOnly(Set.of("url", "format"), options, in);
+        String url = options.get("url");
+        String format = options.get("format");
+        if (url == null || format == null) {
+            throw new QueryException(
+                    INCORRECT_DICTIONARY_DEFINITION, in.position(), "An HTTP source needs a URL and a FORMAT");
+        }
+        return new WebSource(
+                url, format, login.getOrDefault("user", ""), login.getOrDefault("password", ""), headers, Map.of());
+    }
 
-private static void requireOnly(Set<String> known, Map<String, String> options, Tokens in) {
-for (String name : options.keySet()) {
-if (!known.contains(name)) { throw in.unsupported("The option " + name + " of a source"); }
-}
-}
+    private static void requireOnly(Set<String> known, Map<String, String> options, Tokens in) {
+        for (String name : options.keySet()) {
+            if (!known.contains(name)) {
+                throw in.unsupported("The option " + name + " of a source");
+            }
+        }
+    }
 
-private static Dictionary.Source source(Tokens in) {
-if (in.accept("HTTP", "(")) { return Dictionary.Source.of(web(in)); }
+    private static Dictionary.Source source(Tokens in) {
+        if (in.accept("HTTP", "(")) {
+            return Dictionary.Source.of(web(in));
+        }
         if (!in.accept("CLICKHOUSE", "(")) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
@@ -241,6 +258,8 @@ if (in.accept("HTTP", "(")) { return Dictionary.Source.of(web(in)); }
                         ? null
                         : new Name(database == null || database.isEmpty() ? null : database, table, Position.NONE),
                 where == null ? null : Parser.expression(where),
-                query == null ? null : Parser.query(query), user, null);
+                query == null ? null : Parser.query(query),
+                user,
+                null);
     }
 }

@@ -27,32 +27,45 @@ final class InsertParser {
     private InsertParser() {}
 
     static Command insert(InlineData inline, int start, Tokens in) {
-        if (acceptFile(in)) { return intoFile(inline, start, in); }
-Header header = header(in); Map<String, String> settings = new LinkedHashMap<>(header.settings());
+        if (acceptFile(in)) {
+            return intoFile(inline, start, in);
+        }
+        Header header = header(in);
+        Map<String, String> settings = new LinkedHashMap<>(header.settings());
         Statement.Source source = source(inline, settings, in);
         Statement insert = StreamParser.consuming(new Statement.Insert(header.table(), header.columns(), source), in);
         return new Command(insert, null, null, Collections.unmodifiableMap(settings), in.textFrom(start));
     }
 
     private static boolean acceptFile(Tokens in) {
-return in.accept("INTO", "FUNCTION", "FILE", "(") || in.accept("INTO", "TABLE", "FUNCTION", "FILE", "(");
-}
+        return in.accept("INTO", "FUNCTION", "FILE", "(") || in.accept("INTO", "TABLE", "FUNCTION", "FILE", "(");
+    }
 
-private static Command intoFile(InlineData inline, int start, Tokens in) {
-List<Expr> arguments = in.listUntil(")", ExpressionParser::expression);
-if (in.at("PARTITION") || (in.at("(") && !QueryParser.atSubquery(in, 0))) { throw in.unsupported("INSERT INTO FUNCTION with PARTITION BY or a list of columns"); }
-Map<String, String> settings = new LinkedHashMap<>(SettingsParser.clause(in));
-Statement.Source source = source(inline, settings, in);
-if (source instanceof Statement.FromQuery select && select.data() == null) {
-settings.putAll(select.query().last().settings());
-} else if (!(source instanceof Statement.Rows given) || given.rows().isEmpty()) {
-throw in.unsupported("INSERT INTO FUNCTION with data that follows the statement");
-}
-return new Command(new Statement.InsertIntoFile(arguments, source), null, null, Collections.unmodifiableMap(settings), in.textFrom(start));
-}
+    private static Command intoFile(InlineData inline, int start, Tokens in) {
+        List<Expr> arguments = in.listUntil(")", ExpressionParser::expression);
+        if (in.at("PARTITION") || (in.at("(") && !QueryParser.atSubquery(in, 0))) {
+            throw in.unsupported("INSERT INTO FUNCTION with PARTITION BY or a list of columns");
+        }
+        Map<String, String> settings = new LinkedHashMap<>(SettingsParser.clause(in));
+        Statement.Source source = source(inline, settings, in);
+        if (source instanceof Statement.FromQuery select && select.data() == null) {
+            settings.putAll(select.query().last().settings());
+        } else if (!(source instanceof Statement.Rows given) || given.rows().isEmpty()) {
+            throw in.unsupported("INSERT INTO FUNCTION with data that follows the statement");
+        }
+        return new Command(
+                new Statement.InsertIntoFile(arguments, source),
+                null,
+                null,
+                Collections.unmodifiableMap(settings),
+                in.textFrom(start));
+    }
 
-/** Finds where the data starts. There is no answer while more of the format's name, or the line break after it, could still come. */
-    static OptionalInt dataOffset(Tokens in) { if (acceptFile(in)) { return OptionalInt.empty(); }
+    /** Finds where the data starts. There is no answer while more of the format's name, or the line break after it, could still come. */
+    static OptionalInt dataOffset(Tokens in) {
+        if (acceptFile(in)) {
+            return OptionalInt.empty();
+        }
         header(in);
         if (QueryParser.atQuery(in, 0) && INPUT.matcher(in.text()).find()) {
             QueryParser.query(in);

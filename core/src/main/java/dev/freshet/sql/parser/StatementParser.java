@@ -129,8 +129,16 @@ final class StatementParser {
     private static Statement drop(Tokens in) {
         if (in.accept("WORKLOAD")) {
             boolean ifExists = in.accept("IF", "EXISTS");
-            Statement drop = new Statement.DropWorkload(in.name(), ifExists); in.skipCluster(); return drop; }
-if (in.accept("RESOURCE")) { in.accept("IF", "EXISTS"); in.name(); in.skipCluster(); return SystemParser.NOTHING; }
+            Statement drop = new Statement.DropWorkload(in.name(), ifExists);
+            in.skipCluster();
+            return drop;
+        }
+        if (in.accept("RESOURCE")) {
+            in.accept("IF", "EXISTS");
+            in.name();
+            in.skipCluster();
+            return SystemParser.NOTHING;
+        }
         if (in.at("USER") || in.at("ROLE")) {
             return UserParser.drop(in.take().is("ROLE"), in);
         }
@@ -225,10 +233,12 @@ if (in.accept("RESOURCE")) { in.accept("IF", "EXISTS"); in.name(); in.skipCluste
 
     private static Statement rename(Tokens in) {
         if (in.acceptBeforeName("DATABASE")) {
-String from = in.name(); in.expect("TO");
-Statement rename = new Statement.RenameDatabase(from, in.name());
-in.skipCluster();
-return rename; }
+            String from = in.name();
+            in.expect("TO");
+            Statement rename = new Statement.RenameDatabase(from, in.name());
+            in.skipCluster();
+            return rename;
+        }
         in.acceptBeforeName("DICTIONARY");
         skipTableKeyword(in);
         return pairs("TO", in);

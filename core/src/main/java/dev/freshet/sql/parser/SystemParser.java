@@ -33,14 +33,19 @@ final class SystemParser {
             return new Statement.DropArrangements();
         }
         boolean ofLogs = verb.equals("FLUSH") && in.accept("LOGS");
-if (ofLogs || (verb.equals("FLUSH") && in.accept("ASYNC", "INSERT", "QUEUE"))) {
-in.skipCluster();
-if (atName(in)) { in.list(Tokens::tableName); }
-// No insert waits in a queue.
-return ofLogs ? new Statement.FlushLogs() : NOTHING;
+        if (ofLogs || (verb.equals("FLUSH") && in.accept("ASYNC", "INSERT", "QUEUE"))) {
+            in.skipCluster();
+            if (atName(in)) {
+                in.list(Tokens::tableName);
+            }
+            // No insert waits in a queue.
+            return ofLogs ? new Statement.FlushLogs() : NOTHING;
         }
-        if (verb.equals("RELOAD") && in.accept("DICTIONARIES")) { in.skipCluster(); return new Statement.ReloadDictionary(null); }
-if (verb.equals("RELOAD") && in.accept("EMBEDDED", "DICTIONARIES")) {
+        if (verb.equals("RELOAD") && in.accept("DICTIONARIES")) {
+            in.skipCluster();
+            return new Statement.ReloadDictionary(null);
+        }
+        if (verb.equals("RELOAD") && in.accept("EMBEDDED", "DICTIONARIES")) {
             in.skipCluster();
             return NOTHING;
         }

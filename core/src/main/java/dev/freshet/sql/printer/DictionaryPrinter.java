@@ -1,16 +1,16 @@
 package dev.freshet.sql.printer;
 
-import java.util.function.UnaryOperator;
-import dev.freshet.sql.tree.WebSource;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.sql.tree.Dictionary;
 import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.WebSource;
 import dev.freshet.type.Quoting;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Prints CREATE DICTIONARY after its name. The password of a source on this server is never kept. */
 final class DictionaryPrinter {
@@ -27,9 +27,15 @@ final class DictionaryPrinter {
         });
         out.line().add(")").line().add("PRIMARY KEY ").join(dictionary.keys(), ", ", out::name);
         WebSource web = dictionary.source().web();
-out.line().add(web == null ? "SOURCE(CLICKHOUSE(" + options(source(dictionary.source(), out)) + "))" : "SOURCE(HTTP(" + web(web, out) + "))");
+        out.line()
+                .add(
+                        web == null
+                                ? "SOURCE(CLICKHOUSE(" + options(source(dictionary.source(), out)) + "))"
+                                : "SOURCE(HTTP(" + web(web, out) + "))");
         if (dictionary.lifetime() != null) {
-            out.line().add("LIFETIME(MIN " + dictionary.lifetime().min() + " MAX " + dictionary.lifetime().max() + ")");
+            out.line()
+                    .add("LIFETIME(MIN " + dictionary.lifetime().min() + " MAX "
+                            + dictionary.lifetime().max() + ")");
         }
         out.line()
                 .add("LAYOUT(" + dictionary.layout().name() + "("
@@ -38,22 +44,29 @@ out.line().add(web == null ? "SOURCE(CLICKHOUSE(" + options(source(dictionary.so
             out.line()
                     .add("RANGE(MIN ")
                     .join(dictionary.range(), " MAX ", out::name)
-                    .add(")"); }
-if (web != null && !web.settings().isEmpty()) {
-out.line().add("SETTINGS(");
-new QueryPrinter(out).assignments(web.settings());
-out.add(")");
-} }
+                    .add(")");
+        }
+        if (web != null && !web.settings().isEmpty()) {
+            out.line().add("SETTINGS(");
+            new QueryPrinter(out).assignments(web.settings());
+            out.add(")");
+        }
+    }
 
-private static String web(WebSource web, SqlWriter out) {
-UnaryOperator<String> secret = value -> out.showsSecrets() ? Quoting.string(value) : Secrets.HIDDEN;
-String url = web.url().equals(web.shownUrl()) ? Quoting.string(web.url()) : secret.apply(web.url());
-String login = web.user().isEmpty() ? "" : " CREDENTIALS(USER %s PASSWORD %s)".formatted(Quoting.string(web.user()), secret.apply(web.password()));
-String headers = web.headers().entrySet().stream()
-.map(header -> "HEADER(NAME %s VALUE %s)".formatted(Quoting.string(header.getKey()), secret.apply(header.getValue())))
-.collect(joining(" "));
-return "URL " + url + " FORMAT " + Quoting.string(web.format()) + login + (headers.isEmpty() ? "" : " HEADERS(" + headers + ")");
-}
+    private static String web(WebSource web, SqlWriter out) {
+        UnaryOperator<String> secret = value -> out.showsSecrets() ? Quoting.string(value) : Secrets.HIDDEN;
+        String url = web.url().equals(web.shownUrl()) ? Quoting.string(web.url()) : secret.apply(web.url());
+        String login = web.user().isEmpty()
+                ? ""
+                : " CREDENTIALS(USER %s PASSWORD %s)"
+                        .formatted(Quoting.string(web.user()), secret.apply(web.password()));
+        String headers = web.headers().entrySet().stream()
+                .map(header -> "HEADER(NAME %s VALUE %s)"
+                        .formatted(Quoting.string(header.getKey()), secret.apply(header.getValue())))
+                .collect(joining(" "));
+        return "URL " + url + " FORMAT " + Quoting.string(web.format()) + login
+                + (headers.isEmpty() ? "" : " HEADERS(" + headers + ")");
+    }
 
     private static Map<String, String> source(Dictionary.Source source, SqlWriter like) {
         Map<String, String> options = new LinkedHashMap<>();

@@ -54,17 +54,22 @@ final class QueryPrinter {
 
     void settings(Map<String, String> settings) {
         if (!settings.isEmpty()) {
-            out.line().add("SETTINGS "); assignments(settings); } }
+            out.line().add("SETTINGS ");
+            assignments(settings);
+        }
+    }
 
-void assignments(Map<String, String> settings) { out.join(
-                    settings.entrySet(),
-                    ", ",
-                    setting -> out.name(setting.getKey())
-                            .add(" = ")
-                            .add(
-                                    !out.showsSecrets() && Secrets.isSetting(setting.getKey(), setting.getValue())
-                                            ? Secrets.HIDDEN
-                                            : settingValue(setting.getValue()))); }
+    void assignments(Map<String, String> settings) {
+        out.join(
+                settings.entrySet(),
+                ", ",
+                setting -> out.name(setting.getKey())
+                        .add(" = ")
+                        .add(
+                                !out.showsSecrets() && Secrets.isSetting(setting.getKey(), setting.getValue())
+                                        ? Secrets.HIDDEN
+                                        : settingValue(setting.getValue())));
+    }
 
     /** A number goes without quotes only if reading it gives the same text back, which 007 would not. */
     private static String settingValue(String value) {

@@ -1,12 +1,12 @@
 package dev.freshet.sql.printer;
 
 import dev.freshet.sql.lexer.Lexer;
-import java.util.stream.Stream;
 import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
+import java.util.stream.Stream;
 
 /** Prints syntax trees as SQL. Definitions are stored in this form, so parsing it gives the same tree but for positions. */
 public final class SqlText {
@@ -32,11 +32,13 @@ public final class SqlText {
     }
 
     /** Whether the query has parameters without values, which alone are printed in braces. */
-public static boolean hasParameters(Query query) {
-return Stream.generate(new Lexer(oneLine(query))::next).takeWhile(token -> !token.is(Token.Kind.END)).anyMatch(token -> token.is("{"));
-}
+    public static boolean hasParameters(Query query) {
+        return Stream.generate(new Lexer(oneLine(query))::next)
+                .takeWhile(token -> !token.is(Token.Kind.END))
+                .anyMatch(token -> token.is("{"));
+    }
 
-/** Prints what follows {@code ENGINE =} on one line. */
+    /** Prints what follows {@code ENGINE =} on one line. */
     public static String of(TableLayout layout) {
         SqlWriter out = SqlWriter.oneLine();
         new CreatePrinter(out).layout(layout);

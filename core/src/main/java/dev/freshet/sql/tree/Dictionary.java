@@ -1,7 +1,7 @@
 package dev.freshet.sql.tree;
 
-import dev.freshet.type.Field;
 import dev.freshet.collect.Lists;
+import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -23,8 +23,8 @@ public record Dictionary(
         Layout layout,
         List<String> range,
         @Nullable Lifetime lifetime) {
-/** The bounds of the seconds between two loads. */
-public record Lifetime(long min, long max) {}
+    /** The bounds of the seconds between two loads. */
+    public record Lifetime(long min, long max) {}
 
     /** A column. The fallback is its DEFAULT, and the expression computes it from the source's columns. */
     public record Attribute(
@@ -39,9 +39,12 @@ public record Lifetime(long min, long max) {}
             @Nullable Name table,
             @Nullable Expr where,
             @Nullable Query query,
-            @Nullable String user, @Nullable WebSource web) {
-public static Source of(WebSource web) { return new Source(null, null, null, null, web); }
-}
+            @Nullable String user,
+            @Nullable WebSource web) {
+        public static Source of(WebSource web) {
+            return new Source(null, null, null, null, web);
+        }
+    }
 
     /** The name is in capitals, and the options' names are in lower case. */
     public record Layout(String name, Map<String, String> options) {}
@@ -71,11 +74,13 @@ public static Source of(WebSource web) { return new Source(null, null, null, nul
     }
 
     /** The names and the types of the columns, in that order. */
-public List<Field> fields() {
-return inOrder().stream().map(column -> new Field(column.name, typeOf(column))).toList();
-}
+    public List<Field> fields() {
+        return inOrder().stream()
+                .map(column -> new Field(column.name, typeOf(column)))
+                .toList();
+    }
 
-/** A single unsigned key is a UInt64 whatever was declared, unless the layout is for complex keys. */
+    /** A single unsigned key is a UInt64 whatever was declared, unless the layout is for complex keys. */
     public Type typeOf(Attribute column) {
         boolean isSimpleKey = keys.equals(List.of(column.name))
                 && !layout.name.startsWith("COMPLEX")

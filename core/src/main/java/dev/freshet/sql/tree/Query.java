@@ -52,10 +52,27 @@ public sealed interface Query {
         }
 
         public Select withSettings(Map<String, String> others) {
-return new Select(with, distinct, items, from, prewhere, where, groupBy, totals, having, windows, qualify, orderBy, interpolate, limitBy, limit, others, position);
-}
+            return new Select(
+                    with,
+                    distinct,
+                    items,
+                    from,
+                    prewhere,
+                    where,
+                    groupBy,
+                    totals,
+                    having,
+                    windows,
+                    qualify,
+                    orderBy,
+                    interpolate,
+                    limitBy,
+                    limit,
+                    others,
+                    position);
+        }
 
-/** The same query on a table, without its ORDER BY. */
+        /** The same query on a table, without its ORDER BY. */
         public Select unorderedOn(From table) {
             return new Select(
                     with, distinct, items, table, prewhere, where, groupBy, totals, having, windows, qualify, List.of(),

@@ -12,9 +12,9 @@ public sealed interface Statement {
     record Insert(Name table, List<Expr.Identifier> columns, Source source) implements Statement {}
 
     /** INSERT INTO FUNCTION file(..), from a query or from VALUES in the statement. */
-record InsertIntoFile(List<Expr> arguments, Source source) implements Statement {}
+    record InsertIntoFile(List<Expr> arguments, Source source) implements Statement {}
 
-/** Where an INSERT's rows come from. */
+    /** Where an INSERT's rows come from. */
     sealed interface Source {}
 
     /** {@code VALUES (..), (..)} or {@code FORMAT Values (..)}. With no rows, they follow as data. */
@@ -94,10 +94,10 @@ record InsertIntoFile(List<Expr> arguments, Source source) implements Statement 
 
     record FlushLogs() implements Statement {}
 
-record RenameDatabase(String from, String to) implements Statement {}
+    record RenameDatabase(String from, String to) implements Statement {}
 
-/** SYSTEM RELOAD DICTIONARY, or without a name SYSTEM RELOAD DICTIONARIES. */
-record ReloadDictionary(@Nullable Name name) implements Statement {}
+    /** SYSTEM RELOAD DICTIONARY, or without a name SYSTEM RELOAD DICTIONARIES. */
+    record ReloadDictionary(@Nullable Name name) implements Statement {}
 
     record CreateFunction(UserFunction function, OnExists onExists) implements Statement {}
 

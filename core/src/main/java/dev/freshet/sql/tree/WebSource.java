@@ -1,14 +1,16 @@
 package dev.freshet.sql.tree;
 
-import java.util.Base64;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.Position;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.error.Position;
-import dev.freshet.type.Quoting;
-import static java.util.stream.Collectors.joining;
+
 /**
  * What SOURCE(HTTP(..)) says of a dictionary.
  *
@@ -16,7 +18,12 @@ import static java.util.stream.Collectors.joining;
  * @param settings are the dictionary's own, which tell how to fetch and to parse the rows
  */
 public record WebSource(
-        String url, String format, String user, String password, Map<String, String> headers, Map<String, String> settings) {
+        String url,
+        String format,
+        String user,
+        String password,
+        Map<String, String> headers,
+        Map<String, String> settings) {
     public WebSource with(Map<String, String> otherSettings) {
         return new WebSource(url, format, user, password, headers, otherSettings);
     }
@@ -25,7 +32,9 @@ public record WebSource(
     public Query query(List<Field> columns) {
         Map<String, String> sent = new LinkedHashMap<>(headers);
         if (!user.isEmpty()) {
-            sent.put("Authorization", "Basic " + Base64.getEncoder().encodeToString(ByteStrings.bytes(user + ":" + password)));
+            sent.put(
+                    "Authorization",
+                    "Basic " + Base64.getEncoder().encodeToString(ByteStrings.bytes(user + ":" + password)));
         }
         String structure = columns.stream()
                 .map(column -> Quoting.backQuoted(column.name()) + " " + column.type())
@@ -34,7 +43,11 @@ public record WebSource(
                 .map(header -> call("equals", List.of(text(header.getKey()), text(header.getValue()))))
                 .toList();
         // Braces would make a pattern of the address.
-        List<Expr> arguments = List.of(text(url.replace("{", "%7B").replace("}", "%7D")), text(format), text(structure), call("headers", pairs));
+        List<Expr> arguments = List.of(
+                text(url.replace("{", "%7B").replace("}", "%7D")),
+                text(format),
+                text(structure),
+                call("headers", pairs));
         return Query.Select.of(
                         List.of(new Expr.Star(Position.NONE)),
                         new From.TableFunction(new Expr.Call("url", arguments, Position.NONE), null),

@@ -1,12 +1,7 @@
 package dev.freshet.statement.ddl;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import java.util.Collection;
 import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
-import dev.freshet.sql.tree.Place;
-import dev.freshet.type.Quoting;
-import dev.freshet.catalog.StreamDefinition;
-import dev.freshet.catalog.ViewDefinition;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -15,16 +10,20 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TargetView;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Quoting;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -75,46 +74,71 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Background back
     }
 
     public void renameDatabase(Statement.RenameDatabase rename) {
-String from = rename.from();
-if (from.equals(Schema.SYSTEM) || from.equals("default") || Place.isTemporary(from) || Place.isTemporary(rename.to())) {
-throw new QueryException(BAD_ARGUMENTS, "The databases default and system, and those of temporary tables, keep their names");
-}
-Function<Schema, Collection<? extends Definition>> contents = schema -> schema.withDetached().stream().filter(each -> each.name().database().equals(from)).toList();
-try (Write write = new DropHandler(caller, background).lock(contents)) {
-write.change(state -> {
-Schema schema = state.schema();
-schema.requireDatabase(from);
-if (schema.hasDatabase(rename.to())) {
-throw new QueryException(DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(rename.to()) + " already exists");
-}
-requireUnnamed(schema, from);
-Schema moved = schema.withDatabase(rename.to());
-for (Definition each : contents.apply(schema)) {
-write.requireLocked(each);
-// What another object owns moves with that.
-if (!each.name().table().startsWith(ViewDefinition.INNER_PREFIX)) {
-moved = move(moved, each, new QualifiedName(rename.to(), each.name().table()));
-} }
-moved.requireNoCycle();
-return state.withSchema(moved.withoutDatabase(from));
-});
-write.schema().tables().stream().filter(table -> table.name().database().equals(rename.to()))
-.forEach(table -> TableChecks.check(table, planner.describer(write)));
-write.commit();
-} }
+        String from = rename.from();
+        if (from.equals(Schema.SYSTEM)
+                || from.equals("default")
+                || Place.isTemporary(from)
+                || Place.isTemporary(rename.to())) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "The databases default and system, and those of temporary tables, keep their names");
+        }
+        Function<Schema, Collection<? extends Definition>> contents = schema -> schema.withDetached().stream()
+                .filter(each -> each.name().database().equals(from))
+                .toList();
+        try (Write write = new DropHandler(caller, background).lock(contents)) {
+            write.change(state -> {
+                Schema schema = state.schema();
+                schema.requireDatabase(from);
+                if (schema.hasDatabase(rename.to())) {
+                    throw new QueryException(
+                            DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(rename.to()) + " already exists");
+                }
+                requireUnnamed(schema, from);
+                Schema moved = schema.withDatabase(rename.to());
+                for (Definition each : contents.apply(schema)) {
+                    write.requireLocked(each);
+                    // What another object owns moves with that.
+                    if (!each.name().table().startsWith(ViewDefinition.INNER_PREFIX)) {
+                        moved = move(
+                                moved,
+                                each,
+                                new QualifiedName(rename.to(), each.name().table()));
+                    }
+                }
+                moved.requireNoCycle();
+                return state.withSchema(moved.withoutDatabase(from));
+            });
+            write.schema().tables().stream()
+                    .filter(table -> table.name().database().equals(rename.to()))
+                    .forEach(table -> TableChecks.check(table, planner.describer(write)));
+            write.commit();
+        }
+    }
 
-/** Objects are bound by name, so one that names the database would break, or stop firing without a word. */
-private static void requireUnnamed(Schema schema, String database) {
-for (Definition each : schema.withDetached()) {
-Stream<QualifiedName> named = each instanceof ViewDefinition view
-? Stream.of(view.sources().stream(), Stream.ofNullable(view.to()), view.dependencies().stream()).flatMap(names -> names)
-: each instanceof StreamDefinition stream ? Stream.of(stream.source()) : schema.readBy(each).stream();
-boolean isDetachedThere = each.name().database().equals(database) && !schema.holds(each);
-if (isDetachedThere || (!Projections.isView(each.name()) && named.anyMatch(name -> name.database().equals(database)))) {
-throw new QueryException(HAVE_DEPENDENT_OBJECTS, "RENAME DATABASE is not supported while %s %s".formatted(each.name(), isDetachedThere ? "is detached" : "names the database. Drop that first"));
-} } }
+    /** Objects are bound by name, so one that names the database would break, or stop firing without a word. */
+    private static void requireUnnamed(Schema schema, String database) {
+        for (Definition each : schema.withDetached()) {
+            Stream<QualifiedName> named = each instanceof ViewDefinition view
+                    ? Stream.of(view.sources().stream(), Stream.ofNullable(view.to()), view.dependencies().stream())
+                            .flatMap(names -> names)
+                    : each instanceof StreamDefinition stream
+                            ? Stream.of(stream.source())
+                            : schema.readBy(each).stream();
+            boolean isDetachedThere = each.name().database().equals(database) && !schema.holds(each);
+            if (isDetachedThere
+                    || (!Projections.isView(each.name())
+                            && named.anyMatch(name -> name.database().equals(database)))) {
+                throw new QueryException(
+                        HAVE_DEPENDENT_OBJECTS,
+                        "RENAME DATABASE is not supported while %s %s"
+                                .formatted(
+                                        each.name(),
+                                        isDetachedThere ? "is detached" : "names the database. Drop that first"));
+            }
+        }
+    }
 
-private static Schema move(Schema schema, Definition definition, QualifiedName to) {
+    private static Schema move(Schema schema, Definition definition, QualifiedName to) {
         Creation.requireFree(schema, to);
         Definition moved = definition.renamed(to);
         Schema result = schema.without(definition).with(moved);
@@ -122,8 +146,9 @@ private static Schema move(Schema schema, Definition definition, QualifiedName t
             result = Projections.moved(result, table, (TableDefinition) moved);
         }
         if (definition instanceof ViewDefinition view && view.innerTable().isPresent()) {
-Definition inner = schema.get(view.innerTable().orElseThrow());
-result = result.without(inner).with(inner.renamed(((ViewDefinition) moved).innerTable().orElseThrow()));
+            Definition inner = schema.get(view.innerTable().orElseThrow());
+            result = result.without(inner)
+                    .with(inner.renamed(((ViewDefinition) moved).innerTable().orElseThrow()));
         }
         return result;
     }

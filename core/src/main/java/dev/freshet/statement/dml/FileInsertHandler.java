@@ -3,31 +3,33 @@ package dev.freshet.statement.dml;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_APPEND_TO_FILE;
 import static dev.freshet.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
-import dev.freshet.statement.Caller;
-import dev.freshet.sql.tree.Command;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.freshet.analyze.data.DataCalls;
 import dev.freshet.analyze.data.DataRequest;
-import dev.freshet.type.Field;
-import dev.freshet.format.file.FileAccess;
 import dev.freshet.context.FormatSettings;
-import dev.freshet.format.Formats;
-import java.util.function.Function;
-import dev.freshet.format.file.Globs;
-import java.util.List;
-import java.util.regex.Matcher;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.format.Outfile;
-import java.util.regex.Pattern;
-import dev.freshet.plan.Plan;
-import dev.freshet.error.QueryException;
-import dev.freshet.query.QueryPlanner;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.statement.Reply;
 import dev.freshet.context.ResultSink;
-import dev.freshet.storage.commit.Snapshot;
-import dev.freshet.sql.tree.Statement;
-import dev.freshet.type.Types;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.Formats;
+import dev.freshet.format.Outfile;
+import dev.freshet.format.file.FileAccess;
+import dev.freshet.format.file.Globs;
 import dev.freshet.format.read.values.ValuesInput;
+import dev.freshet.plan.Plan;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.tree.Command;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.type.Field;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** INSERT INTO FUNCTION file(). The rows reach the file only when all are there. */
 public record FileInsertHandler(Caller caller, QueryPlanner planner, Reply reply) {
     /** In these formats, two files one after the other are one file, but for a header. */
@@ -37,25 +39,37 @@ public record FileInsertHandler(Caller caller, QueryPlanner planner, Reply reply
     public void run(Statement.InsertIntoFile insert) {
         DataRequest request;
         try (Snapshot snapshot = caller.read()) {
-            request = new DataCalls("file", insert.arguments(), planner.analyzer(snapshot)::word).request(Formats::exists);
+            request = new DataCalls("file", insert.arguments(), planner.analyzer(snapshot)::word)
+                    .request(Formats::exists);
         }
         String path = ((DataRequest.Local) request.origin()).pattern();
         if (Globs.isPattern(path)) {
             throw new QueryException(BAD_ARGUMENTS, "An INSERT writes one file, so its path cannot be a pattern");
         }
         if (!DataRequest.isAuto(request.compression())) {
-            throw new QueryException(NOT_IMPLEMENTED, "An INSERT into file() takes its compression from the file's extension");
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "An INSERT into file() takes its compression from the file's extension");
         }
-        String format = !DataRequest.isAuto(request.format()) ? request.format() : Formats.ofFile(path)
-                .orElseThrow(() -> new QueryException(BAD_ARGUMENTS, "The file's extension names no format. Give one as the second argument of file()"));
+        String format = !DataRequest.isAuto(request.format())
+                ? request.format()
+                : Formats.ofFile(path)
+                        .orElseThrow(() -> new QueryException(
+                                BAD_ARGUMENTS,
+                                "The file's extension names no format. Give one as the second argument of file()"));
         FileAccess files = planner.queries().files();
-        boolean replaces = caller.settings().get(FormatSettings.TRUNCATE_FILE) || files.resolve(path).toFile().length() == 0;
+        boolean replaces = caller.settings().get(FormatSettings.TRUNCATE_FILE)
+                || files.resolve(path).toFile().length() == 0;
         String written = replaces ? format : withoutHeader(format);
         Function<Snapshot, Plan> rows = rows(insert.source(), request.structure());
         try (Snapshot snapshot = caller.read();
-                Outfile file = new Outfile(new Command.Outfile(path, !replaces, replaces), written, files, planner.queries().store().scratchFolder())) {
+                Outfile file = new Outfile(
+                        new Command.Outfile(path, !replaces, replaces),
+                        written,
+                        files,
+                        planner.queries().store().scratchFolder())) {
             ResultSink sink = Formats.writer(written, file.stream(), caller.settings());
-            new Reply(sink, reply.activity(), reply.scratchFile(), reply.warnings(), reply.deliver()).emit(snapshot, rows.apply(snapshot));
+            new Reply(sink, reply.activity(), reply.scratchFile(), reply.warnings(), reply.deliver())
+                    .emit(snapshot, rows.apply(snapshot));
             file.publish();
         }
     }
@@ -63,25 +77,35 @@ public record FileInsertHandler(Caller caller, QueryPlanner planner, Reply reply
     private static String withoutHeader(String format) {
         Matcher parts = APPENDABLE.matcher(format);
         if (!parts.matches()) {
-            throw new QueryException(CANNOT_APPEND_TO_FILE, "The file exists, and rows cannot be added to one in the format %s. Set engine_file_truncate_on_insert to replace it".formatted(format));
+            throw new QueryException(
+                    CANNOT_APPEND_TO_FILE,
+                    "The file exists, and rows cannot be added to one in the format %s. Set engine_file_truncate_on_insert to replace it"
+                            .formatted(format));
         }
         return parts.group(1);
     }
 
-    
     private Function<Snapshot, Plan> rows(Statement.Source source, String structure) {
         // A read that starts again could not take back what it has written, so managed views take no shortcuts.
         QueryPlanner live = planner.reading(QuerySettings.ReadMode.LIVE);
         if (DataRequest.isAuto(structure)) {
             if (source instanceof Statement.FromQuery select) {
-                return snapshot -> live.analyzer(snapshot).result(select.query()).rows();
+                return snapshot ->
+                        live.analyzer(snapshot).result(select.query()).rows();
             }
-            throw new QueryException(CANNOT_EXTRACT_TABLE_STRUCTURE, "Without a SELECT, file() needs the structure as its third argument");
+            throw new QueryException(
+                    CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    "Without a SELECT, file() needs the structure as its third argument");
         }
-        List<Field> columns = Types.inZone(DataRequest.columns(structure), planner.environment().zone());
+        List<Field> columns = Types.inZone(
+                DataRequest.columns(structure), planner.environment().zone());
         if (source instanceof Statement.FromQuery select) {
-            return snapshot -> planner.inputs().select(select.query(), columns, live.analyzer(snapshot)).withTypeDefaults(columns);
+            return snapshot -> planner.inputs()
+                    .select(select.query(), columns, live.analyzer(snapshot))
+                    .withTypeDefaults(columns);
         }
-        return snapshot -> new ValuesInput(live.analyzer(snapshot), columns).plan(((Statement.Rows) source).rows()).withTypeDefaults(columns);
+        return snapshot -> new ValuesInput(live.analyzer(snapshot), columns)
+                .plan(((Statement.Rows) source).rows())
+                .withTypeDefaults(columns);
     }
 }

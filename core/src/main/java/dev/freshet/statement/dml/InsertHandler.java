@@ -1,10 +1,8 @@
 package dev.freshet.statement.dml;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 
 import dev.freshet.analyze.Analyzer;
@@ -42,6 +40,8 @@ import dev.freshet.storage.commit.Write;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import dev.freshet.view.triggered.InsertCascade;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -72,7 +72,8 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
             write(
                     insert,
                     false,
-                    (write, analyzer, wanted) -> requireClearZones(planner.inputs().select(select.query(), wanted, analyzer), wanted(write.schema(), insert)));
+                    (write, analyzer, wanted) -> requireClearZones(
+                            planner.inputs().select(select.query(), wanted, analyzer), wanted(write.schema(), insert)));
         } else if (planner.inputs().takesUploads() && lacksRows(insert)) {
             List<ColumnDeclaration> declared = caller.table(schema, insert.table()).columns().stream()
                     .map(ColumnDefinition::declaration)
@@ -191,24 +192,34 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
     }
 
     /** Times are read in the session's zone. They then take their columns' own types, which defaults and views go by. */
-private InputRows rows(Input input, Write write, Analyzer analyzer, TableDefinition table, List<Field> wanted) {
-InputRows rows = input.rows(write, analyzer, inSessionZone(wanted));
-return planner.environment().zone() == null ? rows : rows.fittedTo(table);
-}
+    private InputRows rows(Input input, Write write, Analyzer analyzer, TableDefinition table, List<Field> wanted) {
+        InputRows rows = input.rows(write, analyzer, inSessionZone(wanted));
+        return planner.environment().zone() == null ? rows : rows.fittedTo(table);
+    }
 
-private List<Field> inSessionZone(List<Field> columns) { return Types.inZone(columns, planner.environment().zone()); }
+    private List<Field> inSessionZone(List<Field> columns) {
+        return Types.inZone(columns, planner.environment().zone());
+    }
 
-/** ClickHouse converts a query's text or date to a time in whichever zone was in force when the table was loaded. */
-private InputRows requireClearZones(InputRows rows, List<Field> wanted) {
-for (Field column : planner.environment().zone() == null ? List.<Field>of() : wanted) {
-Type given = rows.plan().columns().size() == wanted.size() ? rows.plan().columns().get(wanted.indexOf(column)).type() : column.type();
-if (Types.lacksZone(column.type()) && !Types.holds(given, Type.Moment.class::isInstance) && Types.holds(given, part -> Types.isString(part) || Types.isDate(part))) {
-throw new QueryException(NOT_IMPLEMENTED, "Under session_timezone, it is unclear in which zone the query's %s becomes a time for the column %s. Convert it with toDateTime".formatted(given, Quoting.backQuoted(column.name())));
-} }
-return rows;
-}
+    /** ClickHouse converts a query's text or date to a time in whichever zone was in force when the table was loaded. */
+    private InputRows requireClearZones(InputRows rows, List<Field> wanted) {
+        for (Field column : planner.environment().zone() == null ? List.<Field>of() : wanted) {
+            Type given = rows.plan().columns().size() == wanted.size()
+                    ? rows.plan().columns().get(wanted.indexOf(column)).type()
+                    : column.type();
+            if (Types.lacksZone(column.type())
+                    && !Types.holds(given, Type.Moment.class::isInstance)
+                    && Types.holds(given, part -> Types.isString(part) || Types.isDate(part))) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED,
+                        "Under session_timezone, it is unclear in which zone the query's %s becomes a time for the column %s. Convert it with toDateTime"
+                                .formatted(given, Quoting.backQuoted(column.name())));
+            }
+        }
+        return rows;
+    }
 
-private void insertHere(Write write, Statement.Insert insert, Input input, Consumption consumption) {
+    private void insertHere(Write write, Statement.Insert insert, Input input, Consumption consumption) {
         TableDefinition table = caller.table(write.schema(), insert.table());
         Analyzer analyzer = planner.analyzer(write);
         List<Field> wanted = wanted(write.schema(), insert);

@@ -1,6 +1,5 @@
 package dev.freshet.statement.dml;
 
-import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.CANNOT_UPDATE_COLUMN;
 import static java.util.Objects.requireNonNull;
 
@@ -28,6 +27,7 @@ import dev.freshet.storage.table.Merges;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import dev.freshet.view.triggered.DesignChecks;
 import java.util.Collections;
 import java.util.HashMap;
@@ -102,9 +102,11 @@ public final class Mutations {
                             "Cannot update the %s column %s".formatted(column.kind(), Quoting.backQuoted(name)));
                 }
                 changed.add(column);
-Type type = Types.inZone(column.type(), analyzer.environment().zone());
-Expression given = Literals.exactly(value, type).map(Expression.class::cast).orElseGet(() -> converted(analyzer.stated(value, scope), type));
-values.put(name, Expressions.cast(given, column.type()));
+                Type type = Types.inZone(column.type(), analyzer.environment().zone());
+                Expression given = Literals.exactly(value, type)
+                        .map(Expression.class::cast)
+                        .orElseGet(() -> converted(analyzer.stated(value, scope), type));
+                values.put(name, Expressions.cast(given, column.type()));
             } catch (QueryException failure) {
                 throw failure.at(value.position());
             }

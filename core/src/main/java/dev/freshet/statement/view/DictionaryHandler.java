@@ -1,28 +1,29 @@
 package dev.freshet.statement.view;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiConsumer;
-import dev.freshet.statement.Caller;
-import dev.freshet.view.dictionary.DictionaryLoader;
-import dev.freshet.format.Formats;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
-import dev.freshet.sql.tree.Place;
-import dev.freshet.sql.tree.Privilege;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
 import static dev.freshet.error.ErrorCode.UNACCEPTABLE_URL;
-import dev.freshet.sql.tree.WebSource;
+
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.Formats;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Dictionary;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.SqlSecurity;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.WebSource;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.view.dictionary.DictionaryLoader;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 
 /** CREATE DICTIONARY. */
 record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefinitions definitions)
@@ -37,8 +38,11 @@ record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefiniti
                 create.name().position());
         // The source's USER is the definer. Naming another takes SET DEFINER, in place of that user's password.
         SqlSecurity security = new SqlSecurity(view.dictionary().source().user(), SqlSecurity.Kind.DEFINER);
-WebSource web = view.dictionary().source().web();
-if (web != null) { createLoaded(create, web, security); return; }
+        WebSource web = view.dictionary().source().web();
+        if (web != null) {
+            createLoaded(create, web, security);
+            return;
+        }
         definitions
                 .creation()
                 .run(
@@ -57,41 +61,51 @@ if (web != null) { createLoaded(create, web, security); return; }
     }
 
     /**
- * The first rows commit with the definition, so the views on a dictionary that is replaced never lack them. As in
- * ClickHouse, a source that fails does not fail the CREATE.
- */
-private void createLoaded(Statement.CreateDictionary create, WebSource web, SqlSecurity security) {
-Caller caller = definitions.caller();
-caller.authority().require(Privilege.URL, Place.EVERYWHERE);
-caller.authority().requireSettings(web.settings());
-// What no later load could get past is refused now.
-Formats.reader(web.format());
-QuerySettings.DEFAULTS.with(web.settings());
-AtomicBoolean isLoading = new AtomicBoolean();
-BiConsumer<Write, DictionaryView> load = (write, created) -> {
-isLoading.set(true);
-new DictionaryLoader(planner.queries(), caller.cancellation()).load(write, created);
-isLoading.set(false);
-};
-try {
-create(create, security, load);
-} catch (QueryException failure) {
-if (!isLoading.get() || failure.code() == UNACCEPTABLE_URL) { throw failure; }
-caller.cancellation().check();
-try {
-// The failure may have aborted the transaction, so this takes a new one.
-create(create, security, (write, created) -> DictionaryLoader.noteFailure(write, created, failure));
-} catch (QueryException refusal) {
-throw refusal.code() == HAVE_DEPENDENT_OBJECTS ? failure : refusal;
-}
-}
-}
+     * The first rows commit with the definition, so the views on a dictionary that is replaced never lack them. As in
+     * ClickHouse, a source that fails does not fail the CREATE.
+     */
+    private void createLoaded(Statement.CreateDictionary create, WebSource web, SqlSecurity security) {
+        Caller caller = definitions.caller();
+        caller.authority().require(Privilege.URL, Place.EVERYWHERE);
+        caller.authority().requireSettings(web.settings());
+        // What no later load could get past is refused now.
+        Formats.reader(web.format());
+        QuerySettings.DEFAULTS.with(web.settings());
+        AtomicBoolean isLoading = new AtomicBoolean();
+        BiConsumer<Write, DictionaryView> load = (write, created) -> {
+            isLoading.set(true);
+            new DictionaryLoader(planner.queries(), caller.cancellation()).load(write, created);
+            isLoading.set(false);
+        };
+        try {
+            create(create, security, load);
+        } catch (QueryException failure) {
+            if (!isLoading.get() || failure.code() == UNACCEPTABLE_URL) {
+                throw failure;
+            }
+            caller.cancellation().check();
+            try {
+                // The failure may have aborted the transaction, so this takes a new one.
+                create(create, security, (write, created) -> DictionaryLoader.noteFailure(write, created, failure));
+            } catch (QueryException refusal) {
+                throw refusal.code() == HAVE_DEPENDENT_OBJECTS ? failure : refusal;
+            }
+        }
+    }
 
-private void create(Statement.CreateDictionary create, SqlSecurity security, BiConsumer<Write, DictionaryView> load) {
-definitions.creation().run(create.name(), create.onExists(), schema -> List.of(), write -> view.with(definitions.defineLoaded(write, view, security)), load);
-}
+    private void create(
+            Statement.CreateDictionary create, SqlSecurity security, BiConsumer<Write, DictionaryView> load) {
+        definitions
+                .creation()
+                .run(
+                        create.name(),
+                        create.onExists(),
+                        schema -> List.of(),
+                        write -> view.with(definitions.defineLoaded(write, view, security)),
+                        load);
+    }
 
-/** ClickHouse loads a dictionary at its first use, so a dump of a schema may create it before its table. */
+    /** ClickHouse loads a dictionary at its first use, so a dump of a schema may create it before its table. */
     private Optional<QualifiedName> missingTable(Write write) {
         return Optional.ofNullable(view.dictionary().source().table())
                 .map(name -> new QualifiedName(

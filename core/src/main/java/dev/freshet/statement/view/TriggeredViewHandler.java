@@ -1,6 +1,5 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.schedule.QueryLogViews;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -18,6 +17,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.query.QueryPlanner;
+import dev.freshet.schedule.QueryLogViews;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
@@ -65,9 +65,12 @@ record TriggeredViewHandler(
                                 .toList(),
                         write -> {
                             if (create.populate() && view.firedBy().stream().anyMatch(QueryLogViews::fires)) {
-throw new QueryException(NOT_IMPLEMENTED, "POPULATE from system.query_log is not supported");
-}
-if (create.populate()) { requireUnpopulated(write); }
+                                throw new QueryException(
+                                        NOT_IMPLEMENTED, "POPULATE from system.query_log is not supported");
+                            }
+                            if (create.populate()) {
+                                requireUnpopulated(write);
+                            }
                             return view.with(definitions.define(write, planner.describer(write), view, create));
                         },
                         (write, created) -> {
@@ -170,7 +173,8 @@ if (create.populate()) { requireUnpopulated(write); }
                 Plan rows = planner.describer(write).triggered(view, trigger, source.scan());
                 TargetColumns.byName(rows, target);
                 new DesignChecks(view, target, rows).findings().forEach(message -> reply.warn(write, view, message));
-            } else if (!QueryLogViews.fires(trigger.source())) { reply.warn(write, view, DesignChecks.neverFires(view, trigger.source()));
+            } else if (!QueryLogViews.fires(trigger.source())) {
+                reply.warn(write, view, DesignChecks.neverFires(view, trigger.source()));
             }
         }
     }

@@ -1,8 +1,5 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.type.Field;
-import java.util.stream.IntStream;
-import dev.freshet.plan.Plans;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -25,6 +22,7 @@ import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Name;
@@ -37,11 +35,13 @@ import dev.freshet.statement.Caller;
 import dev.freshet.statement.ddl.CreateTableHandler;
 import dev.freshet.statement.ddl.Creation;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** What the handlers of all kinds of view share when they define a view or change its query. */
 record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
@@ -77,28 +77,61 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
                     : create.layout();
             List<ColumnDeclaration> columns =
                     create.columns().isEmpty() ? CreateTableHandler.declarations(analyzed.plan) : create.columns();
-            createInner(write, name, columns, layout); }); return header; }
+            createInner(write, name, columns, layout);
+        });
+        return header;
+    }
 
-/** Gives the draft of a dictionary on another host its id, and creates its inner table, which is empty. */
-ViewDefinition.Header defineLoaded(Write write, DictionaryView draft, SqlSecurity security) {
-ViewDefinition.Header header = defineAhead(write, draft, List.of(), security);
-List<Field> fields = draft.dictionary().fields();
-// Made-up names cannot clash with those of the hidden columns.
-List<Column> columns = IntStream.range(0, fields.size()).mapToObj(i -> new Column("column " + i, fields.get(i).type())).toList();
-createInner(write, draft.with(header).innerTable().orElseThrow(), CreateTableHandler.declarations(Plans.empty(columns)), TableLayout.NONE.withKeys(List.of(), null));
-return header;
-}
+    /** Gives the draft of a dictionary on another host its id, and creates its inner table, which is empty. */
+    ViewDefinition.Header defineLoaded(Write write, DictionaryView draft, SqlSecurity security) {
+        ViewDefinition.Header header = defineAhead(write, draft, List.of(), security);
+        List<Field> fields = draft.dictionary().fields();
+        // Made-up names cannot clash with those of the hidden columns.
+        List<Column> columns = IntStream.range(0, fields.size())
+                .mapToObj(i -> new Column("column " + i, fields.get(i).type()))
+                .toList();
+        createInner(
+                write,
+                draft.with(header).innerTable().orElseThrow(),
+                CreateTableHandler.declarations(Plans.empty(columns)),
+                TableLayout.NONE.withKeys(List.of(), null));
+        return header;
+    }
 
-private void createInner(Write write, QualifiedName name, List<ColumnDeclaration> columns, TableLayout layout) {
-TableDefinition inner = new CreateTableHandler(caller, planner, creation).build(write, new Statement.CreateTable(name.syntax(), Statement.OnExists.FAIL, columns, List.of(), layout, null, null, Statement.Contents.USUAL, null), read -> {});
-write.change(state -> state.with(inner));
-}
+    private void createInner(Write write, QualifiedName name, List<ColumnDeclaration> columns, TableLayout layout) {
+        TableDefinition inner = new CreateTableHandler(caller, planner, creation)
+                .build(
+                        write,
+                        new Statement.CreateTable(
+                                name.syntax(),
+                                Statement.OnExists.FAIL,
+                                columns,
+                                List.of(),
+                                layout,
+                                null,
+                                null,
+                                Statement.Contents.USUAL,
+                                null),
+                        read -> {});
+        write.change(state -> state.with(inner));
+    }
 
     /** The header of a view whose query cannot be analyzed yet. It is analyzed at each use, as every view's is. */
-ViewDefinition.Header defineAhead(Write write, ViewDefinition draft, List<QualifiedName> tables, SqlSecurity security) {
-List<String> columns = draft instanceof DictionaryView dictionary ? dictionary.queryColumns() : List.of();
-return header(write, draft, new StoredQuery(draft.query().syntax(), caller.database(), semanticSettings(), caller.definer(write, security), columns, new TreeSet<>(tables), Map.of()));
-}
+    ViewDefinition.Header defineAhead(
+            Write write, ViewDefinition draft, List<QualifiedName> tables, SqlSecurity security) {
+        List<String> columns = draft instanceof DictionaryView dictionary ? dictionary.queryColumns() : List.of();
+        return header(
+                write,
+                draft,
+                new StoredQuery(
+                        draft.query().syntax(),
+                        caller.database(),
+                        semanticSettings(),
+                        caller.definer(write, security),
+                        columns,
+                        new TreeSet<>(tables),
+                        Map.of()));
+    }
 
     private Map<String, String> semanticSettings() {
         Map<String, String> settings = new TreeMap<>(caller.settings().changed());

@@ -1,8 +1,5 @@
 package dev.freshet.statement.view;
 
-import java.util.ArrayList;
-import dev.freshet.view.dictionary.DictionaryLoader;
-import dev.freshet.sql.tree.Name;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -22,6 +19,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Reply;
@@ -29,7 +27,9 @@ import dev.freshet.statement.ddl.Creation;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.Rows;
 import dev.freshet.view.check.Comparison;
+import dev.freshet.view.dictionary.DictionaryLoader;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -55,31 +55,37 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
     }
 
     /** A dictionary on a local source is always current, so for that this only checks that the source can be read. */
-public void reload(Statement.ReloadDictionary reload) {
-Name name = reload.name();
-if (name == null) {
-load(caller.schema().all(DictionaryView.class));
-} else if (caller.get(caller.schema(), name) instanceof DictionaryView view) {
-try (Snapshot snapshot = caller.read()) { planner.describer(snapshot).check(view); }
-load(List.of(view));
-} else {
-throw new QueryException(BAD_ARGUMENTS, caller.qualify(name) + " is not a dictionary");
-}
-}
+    public void reload(Statement.ReloadDictionary reload) {
+        Name name = reload.name();
+        if (name == null) {
+            load(caller.schema().all(DictionaryView.class));
+        } else if (caller.get(caller.schema(), name) instanceof DictionaryView view) {
+            try (Snapshot snapshot = caller.read()) {
+                planner.describer(snapshot).check(view);
+            }
+            load(List.of(view));
+        } else {
+            throw new QueryException(BAD_ARGUMENTS, caller.qualify(name) + " is not a dictionary");
+        }
+    }
 
-/** One source that fails does not keep the others from being loaded. */
-private void load(List<DictionaryView> views) {
-List<QueryException> failures = new ArrayList<>();
-for (DictionaryView view : views) {
-try {
-if (view.innerTable().isPresent()) { new DictionaryLoader(planner.queries(), caller.cancellation()).reload(view); }
-} catch (QueryException failure) {
-failures.add(failure.within("while loading the dictionary " + view.name()));
-}
-}
-background.dictionaries().wake();
-if (!failures.isEmpty()) { throw failures.get(0); }
-}
+    /** One source that fails does not keep the others from being loaded. */
+    private void load(List<DictionaryView> views) {
+        List<QueryException> failures = new ArrayList<>();
+        for (DictionaryView view : views) {
+            try {
+                if (view.innerTable().isPresent()) {
+                    new DictionaryLoader(planner.queries(), caller.cancellation()).reload(view);
+                }
+            } catch (QueryException failure) {
+                failures.add(failure.within("while loading the dictionary " + view.name()));
+            }
+        }
+        background.dictionaries().wake();
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
+        }
+    }
 
     /** CREATE VIEW, CREATE MATERIALIZED VIEW and CREATE DICTIONARY. */
     public void create(Statement create) {

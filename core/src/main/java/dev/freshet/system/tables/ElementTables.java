@@ -1,16 +1,13 @@
 package dev.freshet.system.tables;
 
-import dev.freshet.access.Authority;
-import java.time.Instant;
-import dev.freshet.catalog.LoadStatus;
-import dev.freshet.sql.tree.WebSource;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.access.Authority;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.LoadStatus;
 import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.QualifiedName;
-import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.SqlText;
@@ -21,10 +18,12 @@ import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Syntax;
 import dev.freshet.sql.tree.TableElement;
+import dev.freshet.sql.tree.WebSource;
 import dev.freshet.system.Rows;
 import dev.freshet.system.SystemCatalog;
 import dev.freshet.system.Visibility;
 import java.math.BigInteger;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -37,9 +36,7 @@ final class ElementTables {
     static void addTo(SystemCatalog catalog) {
         Visibility ofTables = Visibility.ofDefinitions("table", Privilege.SHOW_COLUMNS);
         catalog.add(
-                "dictionaries",
-                Visibility.ofDefinitions("name", Privilege.SHOW_COLUMNS),
-                ElementTables::dictionaries);
+                "dictionaries", Visibility.ofDefinitions("name", Privilege.SHOW_COLUMNS), ElementTables::dictionaries);
         catalog.add("data_skipping_indices", ofTables, ElementTables::indexes);
         catalog.add("projections", ofTables, ElementTables::projections);
     }
@@ -50,9 +47,10 @@ final class ElementTables {
                 `attribute.names` Array(String), `attribute.types` Array(String), bytes_allocated UInt64, source String, lifetime_min UInt64, lifetime_max UInt64,
                 last_successful_update_time DateTime, error_count UInt64, last_exception String, comment String""", read.schema().all(DictionaryView.class).stream().map(view -> {
             Dictionary dictionary = view.dictionary();
-WebSource web = dictionary.source().web();
-LoadStatus status = LoadStatus.of(read.state(), view);
-Dictionary.Lifetime lifetime = Objects.requireNonNullElse(dictionary.lifetime(), new Dictionary.Lifetime(0, 0));
+            WebSource web = dictionary.source().web();
+            LoadStatus status = LoadStatus.of(read.state(), view);
+            Dictionary.Lifetime lifetime =
+                    Objects.requireNonNullElse(dictionary.lifetime(), new Dictionary.Lifetime(0, 0));
             return Rows.row(
                     view.name().database(),
                     view.name().table(),
@@ -74,20 +72,29 @@ Dictionary.Lifetime lifetime = Objects.requireNonNullElse(dictionary.lifetime(),
                             .map(column -> column.type().toString())
                             .toList(),
                     BigInteger.ZERO,
-                    web != null ? web.shownUrl() : "ClickHouse: "
-                            + view.sources().stream()
-                                    .map(QualifiedName::toString)
-                                    .collect(joining(", ")), BigInteger.valueOf(lifetime.min()), BigInteger.valueOf(lifetime.max()), Instant.ofEpochSecond(status.loadedAt() / 1000), BigInteger.valueOf(status.failures()), exception(read.reader(), view, status),
+                    web != null
+                            ? web.shownUrl()
+                            : "ClickHouse: "
+                                    + view.sources().stream()
+                                            .map(QualifiedName::toString)
+                                            .collect(joining(", ")),
+                    BigInteger.valueOf(lifetime.min()),
+                    BigInteger.valueOf(lifetime.max()),
+                    Instant.ofEpochSecond(status.loadedAt() / 1000),
+                    BigInteger.valueOf(status.failures()),
+                    exception(read.reader(), view, status),
                     Objects.requireNonNullElse(view.comment(), ""));
         }));
     }
 
     /** An error may quote the source's rows, so it is for those who may read them all. */
-private static String exception(Authority reader, DictionaryView view, LoadStatus status) {
-return status.failures() == 0 || reader.seesAllOf(view.name().place()) ? status.exception() : "The last load failed";
-}
+    private static String exception(Authority reader, DictionaryView view, LoadStatus status) {
+        return status.failures() == 0 || reader.seesAllOf(view.name().place())
+                ? status.exception()
+                : "The last load failed";
+    }
 
-private static Stream<TableDefinition> tables(SystemCatalog.Request read) {
+    private static Stream<TableDefinition> tables(SystemCatalog.Request read) {
         return read.schema().listed(read.reader()).stream()
                 .filter(TableDefinition.class::isInstance)
                 .map(TableDefinition.class::cast);

@@ -101,12 +101,17 @@ public final class ViewCompiler {
         });
         Analyzer analyzer = new Analyzer(snapshot.schema(), Environment.INTERNAL, sources);
         Plan plan = analyzer.definition(view);
-        requireRepeatable(view, plan); VersionedSources.requireLoaded(plan, snapshot.schema());
-for (Definition each : snapshot.schema().underQuery(view)) {
-if (!each.hasKnownSources()) {
-throw new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "View %s was created before its query could run, so its tables are not known. Create it again".formatted(each.name()));
-} }
-StagedView staged = StagedView.compile(
+        requireRepeatable(view, plan);
+        VersionedSources.requireLoaded(plan, snapshot.schema());
+        for (Definition each : snapshot.schema().underQuery(view)) {
+            if (!each.hasKnownSources()) {
+                throw new QueryException(
+                        QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                        "View %s was created before its query could run, so its tables are not known. Create it again"
+                                .formatted(each.name()));
+            }
+        }
+        StagedView staged = StagedView.compile(
                 view.id(),
                 plan,
                 table -> named.values().stream()
