@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class StatementRightsTest {
     /** They touch nothing but the session or the user's own statements, but for those that need ALL or a receipt, which have tests of their own. */
     private static final Set<Class<?>> OPEN = Set.of(
-            Statement.Assign.class,
+            Statement.Assign.class, Statement.FlushLogs.class,
             Statement.SetRole.class,
             Statement.Kill.class,
             Statement.Restore.class,
@@ -45,6 +45,7 @@ class StatementRightsTest {
             SELECT 1, 1 INTO OUTFILE 'one.csv'                                | FILE ON *.*
             BACKUP ALL TO File('saved')                                       | BACKUP ON *.*; FILE ON *.*
             SELECT * FROM file('one.csv')                                     | FILE ON *.*
+            INSERT INTO FUNCTION file('two.csv') SELECT * FROM d.t            | FILE ON *.*; SELECT ON d.t
             INSERT INTO d.t FROM INFILE 'one.csv'                             | FILE ON *.*; INSERT ON d.t
             INSERT INTO d.t VALUES (2, (SELECT count() FROM d.u))             | INSERT ON d.t; SELECT ON d.u
             INSERT INTO d.u SELECT * FROM d.s                                 | INSERT ON d.u; SELECT ON d.s; SELECT ON d.t; ALTER DELETE ON d.s
@@ -118,6 +119,8 @@ class StatementRightsTest {
             SHOW CREATE SETTINGS PROFILE f                                    | SHOW SETTINGS PROFILES ON *.*
             DROP SETTINGS PROFILE f                                           | DROP SETTINGS PROFILE ON *.*
             DROP DATABASE e                                                   | DROP DATABASE ON e.*
+            CREATE DATABASE f                                                 | CREATE DATABASE ON f.*
+            RENAME DATABASE f TO g                                            | DROP DATABASE ON f.*; DROP TABLE ON f.*; SELECT ON f.*; CREATE DATABASE ON g.*; CREATE TABLE ON g.*; INSERT ON g.*
             CREATE WORKLOAD w                                                 | CREATE WORKLOAD ON *.*
             DROP WORKLOAD w                                                   | DROP WORKLOAD ON *.*
             CREATE ROLE r                                                     | CREATE ROLE ON *.*

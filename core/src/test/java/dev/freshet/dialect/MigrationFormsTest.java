@@ -66,7 +66,9 @@ class MigrationFormsTest {
             db.failure(insert.replace("a.csv", folder.resolve("a.csv").toString()));
             assertThat(folder.resolve("a.csv")).doesNotExist();
             db.failure(insert.replace("SELECT 1", "SELECT throwIf(number = 99999) FROM numbers(100000)"));
-            assertThat(files).isEmptyDirectory();
+            db.execute("CREATE TABLE t (k UInt8) ORDER BY k", "CREATE STREAM s ON TABLE t");
+assertThat(db.failure(insert.replace("SELECT 1", "SELECT k FROM s WITH CONSUME")).getMessage()).contains("WITH CONSUME");
+assertThat(files).isEmptyDirectory();
         }
     }
 
