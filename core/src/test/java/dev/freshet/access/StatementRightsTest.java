@@ -23,7 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 class StatementRightsTest {
     /** They touch nothing but the session or the user's own statements, but for those that need ALL or a receipt, which have tests of their own. */
     private static final Set<Class<?>> OPEN = Set.of(
-            Statement.Assign.class, Statement.FlushLogs.class,
+            Statement.Assign.class,
+            Statement.FlushLogs.class,
             Statement.SetRole.class,
             Statement.Kill.class,
             Statement.Restore.class,

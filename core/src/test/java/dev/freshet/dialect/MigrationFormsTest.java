@@ -67,8 +67,10 @@ class MigrationFormsTest {
             assertThat(folder.resolve("a.csv")).doesNotExist();
             db.failure(insert.replace("SELECT 1", "SELECT throwIf(number = 99999) FROM numbers(100000)"));
             db.execute("CREATE TABLE t (k UInt8) ORDER BY k", "CREATE STREAM s ON TABLE t");
-assertThat(db.failure(insert.replace("SELECT 1", "SELECT k FROM s WITH CONSUME")).getMessage()).contains("WITH CONSUME");
-assertThat(files).isEmptyDirectory();
+            assertThat(db.failure(insert.replace("SELECT 1", "SELECT k FROM s WITH CONSUME"))
+                            .getMessage())
+                    .contains("WITH CONSUME");
+            assertThat(files).isEmptyDirectory();
         }
     }
 

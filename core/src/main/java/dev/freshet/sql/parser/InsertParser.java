@@ -53,7 +53,8 @@ final class InsertParser {
         } else if (!(source instanceof Statement.Rows given) || given.rows().isEmpty()) {
             throw in.unsupported("INSERT INTO FUNCTION with data that follows the statement");
         }
-        return new Command(StreamParser.consuming(new Statement.InsertIntoFile(arguments, source), in),
+        return new Command(
+                StreamParser.consuming(new Statement.InsertIntoFile(arguments, source), in),
                 null,
                 null,
                 Collections.unmodifiableMap(settings),

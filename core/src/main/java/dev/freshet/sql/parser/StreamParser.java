@@ -97,8 +97,10 @@ final class StreamParser {
                 || statement instanceof Statement.CreateTable) {
             return statement;
         }
-        if (statement instanceof Statement.InsertIntoFile) { throw in.unsupported("WITH CONSUME together with INSERT INTO FUNCTION"); }
-if (!(statement instanceof Statement.Select select)) {
+        if (statement instanceof Statement.InsertIntoFile) {
+            throw in.unsupported("WITH CONSUME together with INSERT INTO FUNCTION");
+        }
+        if (!(statement instanceof Statement.Select select)) {
             throw new QueryException(
                     BAD_ARGUMENTS,
                     streams.get(0).position(),
