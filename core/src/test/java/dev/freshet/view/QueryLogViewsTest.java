@@ -11,7 +11,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Triggered views on system.query_log, with which applications archive it. */
 class QueryLogViewsTest {
-    private static final String ARCHIVED = "SELECT team, type, result_rows, read_bytes FROM archive ORDER BY team";
+    private static final String ARCHIVED =
+            "SELECT team, type, result_rows, read_bytes, memory_usage FROM archive ORDER BY team";
 
     private TestDatabase db;
 
@@ -19,7 +20,7 @@ class QueryLogViewsTest {
     void start(@TempDir Path folder) {
         db = new TestDatabase(folder);
         db.execute(
-                "CREATE TABLE archive (team Int64, type String, result_rows UInt64, read_bytes Nullable(UInt64), micros UInt64) ORDER BY team",
+                "CREATE TABLE archive (team Int64, type String, result_rows UInt64, read_bytes Nullable(UInt64), memory_usage Int64 DEFAULT -1, micros UInt64) ORDER BY team",
                 query(1));
     }
 
@@ -35,14 +36,14 @@ class QueryLogViewsTest {
     private void createView(String security) {
         db.execute(
                 "CREATE MATERIALIZED VIEW v TO archive " + security
-                        + " AS SELECT JSONExtractInt(log_comment, 'team') AS team, type, result_rows, read_bytes, ProfileEvents['RealTimeMicroseconds'] AS micros FROM system.query_log WHERE type > 1 AND team > 0");
+                        + " AS SELECT JSONExtractInt(log_comment, 'team') AS team, type, result_rows, read_bytes, memory_usage, ProfileEvents['RealTimeMicroseconds'] AS micros FROM system.query_log WHERE type > 1 AND team > 0");
     }
 
     @Test
     void getsEachLaterEntryOnceAndTheLastOnesAtTheClose() {
         createView("");
         db.execute(query(2), "SYSTEM FLUSH LOGS", "SYSTEM FLUSH LOGS");
-        assertThat(db.rows(ARCHIVED)).containsExactly("2\tQueryFinish\t3\t\\N");
+        assertThat(db.rows(ARCHIVED)).containsExactly("2\tQueryFinish\t3\t\\N\t-1");
         db.failure(query(3).replace("*", "nonsense"));
         db.restart();
         db.execute(query(4));

@@ -11,6 +11,7 @@ import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.TriggeredView;
@@ -206,9 +207,14 @@ public final class InsertCascade {
             for (int i = 0; i < triggers.size(); i++) {
                 if (triggers.get(i).source().equals(source)) {
                     String branch = view.id() + "/" + i + "/";
+                    Plan rows = analyzer.triggered(view, triggers.get(i), block);
+                    // The query log has NULL where ClickHouse's has a number, so archives made for that take their
+                    // defaults.
                     insert(
                             target,
-                            TargetColumns.byName(analyzer.triggered(view, triggers.get(i), block), target),
+                            source.database().equals(Schema.SYSTEM)
+                                    ? TargetColumns.asSelected(rows, target)
+                                    : TargetColumns.byName(rows, target),
                             token.<Identity>map(text -> new Identity.Token(branch + text))
                                     .orElse(new Identity.None()),
                             write.schema().triggeredBy(target.name()),
