@@ -164,6 +164,12 @@ public final class Analyzer {
         return inside(view, Substitutions.NONE).analyzer().query(query);
     }
 
+    /** The rows that a dictionary's source on another host has now, one for each key. */
+    public Plan fetched(DictionaryView view) {
+        return DictionaryRows.oneForEachKey(
+                view.dictionary(), queryOf(view, view.query().syntax()));
+    }
+
     /** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
     public Analyzer forPolicyOn(QualifiedName table) {
         return new Analyzer(
@@ -358,6 +364,13 @@ return Restrictions.rows(this, table.name(), new Relation(scan, scope(table, sca
                                 UNKNOWN_QUERY_PARAMETER,
                                 "The parameter " + Quoting.backQuoted(parameter.name()) + " has no value")),
                 Types.inZone(parameter.type(), environment.zone()));
+    }
+
+    /** A system table's rows, unless some new ones stand for it. */
+    Optional<Plan> systemTable(QualifiedName name) {
+        return Optional.ofNullable(substitutions.blocks().get(name))
+                .map(Plans::fresh)
+                .or(() -> sources.systemTable(name.table(), authority));
     }
 
     /** Whether an inserted block stands for the table. */

@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
+import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
@@ -32,6 +33,9 @@ public interface Sources {
     Optional<Plan> managedView(ManagedView view, Settings settings);
 
     Optional<Plan> systemTable(String name, Authority reader);
+
+    /** The rows of a dictionary whose source is on another host, given those of its inner table, which may not be loaded yet. */
+    Plan loaded(DictionaryView view, Plan stored);
 
     /** The table as it is now: others can change a remote table's columns. Its scan can be run only after this call. */
     default TableDefinition current(TableDefinition table) {

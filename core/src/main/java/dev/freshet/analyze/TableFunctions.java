@@ -35,6 +35,7 @@ import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -238,7 +239,12 @@ final class TableFunctions {
 
     private Plan input(Expr.Call call) {
         Plan rows = sent(DataRequest.Sent.INPUT, call);
-        if (!new InputCall(call).columns().map(Plans.fields(rows)::equals).orElse(true)) {
+        ZoneId zone = expressions.context().analyzer().environment().zone();
+        if (!new InputCall(call)
+                .columns()
+                .map(columns -> Types.inZone(columns, zone))
+                .map(Plans.fields(rows)::equals)
+                .orElse(true)) {
             throw new QueryException(INVALID_USAGE_OF_INPUT, "Each input() in a query must have the same structure");
         }
         return rows;

@@ -51,6 +51,9 @@ final class ViewAnalyzer {
             return dictionary(dictionary).table();
         }
         Plan plan = query(view.query().syntax());
+        if (!view.hasKnownSources()) {
+            return plan;
+        }
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (int i = 0; i < view.query().columns().size(); i++) {
             Column column = column(plan, view.query().columns().get(i));
@@ -69,6 +72,11 @@ final class ViewAnalyzer {
     }
 
     DictionaryRows dictionary(DictionaryView own) {
+        if (own.innerTable().isPresent()) {
+            Plan stored = DictionaryRows.stored(
+                    analyzer.schema().writable(own.innerTable().orElseThrow()));
+            return DictionaryRows.of(own.dictionary(), analyzer.sources().loaded(own, stored), false);
+        }
         Name source = own.dictionary().source().table();
         boolean isOrdered = source != null
                 && analyzer.schema()

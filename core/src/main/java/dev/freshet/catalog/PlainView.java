@@ -1,5 +1,6 @@
 package dev.freshet.catalog;
 
+import dev.freshet.format.codec.Header;
 import dev.freshet.sql.tree.Statement;
 
 /** A view that stores nothing, and stands for its query. */
@@ -7,6 +8,12 @@ public record PlainView(Header header) implements ViewDefinition {
     @Override
     public PlainView with(Header other) {
         return new PlainView(other);
+    }
+
+    /** A view with parameters may be created while its query does not hold. It then has no columns and no sources on record. */
+    @Override
+    public boolean hasKnownSources() {
+        return !query().columns().isEmpty();
     }
 
     @Override

@@ -25,6 +25,8 @@ public final class Cancellation {
 
     private final List<Cancellation> parts;
 
+    private volatile long memoryLimit;
+
     public Cancellation() {
         this(List.of());
     }
@@ -74,6 +76,15 @@ public final class Cancellation {
             limitName = setting.name();
             limit = time;
         }
+    }
+
+    public void limitMemoryTo(long bytes) {
+        memoryLimit = bytes;
+    }
+
+    /** The bytes of working memory that the work may use. Zero is no limit. */
+    public long memoryLimit() {
+        return memoryLimit;
     }
 
     public boolean isDue() {

@@ -172,6 +172,11 @@ public final class FormatSettings {
                 "enable_http_compression", false, "As a URL parameter, lets Accept-Encoding compress the reply."));
     }
 
+    public static final Setting<Boolean> TRUNCATE_FILE = add(Setting.flag(
+            "engine_file_truncate_on_insert",
+            false,
+            "INSERT INTO FUNCTION file() replaces the file, and does not add to it."));
+
     private FormatSettings() {}
 
     public static boolean allowsErrors(Settings settings) {

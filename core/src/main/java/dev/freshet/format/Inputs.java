@@ -10,6 +10,7 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.data.DataCalls;
 import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.engine.duckdb.block.BlockSpool;
@@ -32,6 +33,7 @@ import dev.freshet.sql.tree.Query;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Types;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -154,7 +156,7 @@ public final class Inputs implements AutoCloseable {
                     : external(named.name(), table);
         }
         // A misspelt format or structure is reported before anything is fetched.
-        List<Field> columns = DataRequest.isAuto(request.structure()) ? null : DataRequest.columns(request.structure());
+        List<Field> columns = DataRequest.isAuto(request.structure()) ? null : columns(request, settings);
         if (!DataRequest.isAuto(request.format())) {
             Formats.reader(request.format());
         }
@@ -172,10 +174,14 @@ public final class Inputs implements AutoCloseable {
     /** The columns that {@link #read} gives for a request with a structure. Nothing is opened or fetched. */
     public Plan withoutRows(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {
         DataTable table = new DataTable(context(settings), transaction, analyzer);
-        List<Field> columns = DataRequest.columns(request.structure());
+        List<Field> columns = columns(request, settings);
         return request.namesFiles()
                 ? table.withFileNames(List.of(), request, columns)
                 : table.read(List.of(), request.format(), columns);
+    }
+
+    private static List<Field> columns(DataRequest request, Settings settings) {
+        return Types.inZone(DataRequest.columns(request.structure()), QuerySettings.sessionZone(settings));
     }
 
     private List<Source> sources(DataRequest request, Settings settings) {

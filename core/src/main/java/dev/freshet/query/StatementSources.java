@@ -8,6 +8,8 @@ import dev.freshet.analyze.Sources;
 import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.analyze.data.DataSources;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.LoadStatus;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
@@ -216,6 +218,25 @@ final class StatementSources implements Sources, DataSources {
                 table.scan().columns(),
                 () -> ((QueueKind) table.kind())
                         .pending(snapshot, table, settings, planner.inputs().scratchFile()));
+    }
+
+    /** Until a load has succeeded, each statement asks the source itself, and so never takes its keys to be missing. */
+    @Override
+    public Plan loaded(DictionaryView view, Plan stored) {
+        if (LoadStatus.of(snapshot.state(), view).hasRows()) {
+            return stored;
+        }
+        return defer(
+                stored.columns(),
+                () -> planner.queries()
+                        .lend(
+                                planner.environment()
+                                        .with(
+                                                QuerySettings.DEFAULTS,
+                                                view.query().database()),
+                                snapshot.cancellation(),
+                                analyzerOf -> snapshot.transaction()
+                                        .materialize(analyzerOf.apply(snapshot).fetched(view))));
     }
 
     @Override

@@ -45,6 +45,7 @@ final class Runner {
     private final Engine.Link link;
     private volatile Cancellation cancellation;
     private @Nullable Statement running;
+    private volatile @Nullable MemoryWatch memory;
 
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
     private boolean failed;
@@ -57,6 +58,7 @@ final class Runner {
 
     void serve(Cancellation other) {
         cancellation = other;
+        memory = null;
     }
 
     Cancellation cancellation() {
@@ -136,6 +138,9 @@ final class Runner {
         boolean failedBefore = failed;
         failed = true;
         try (Statement statement = link.connection().createStatement()) {
+            if (memory == null && cancellation.memoryLimit() > 0) {
+                memory = new MemoryWatch(cancellation, engine.workingBytes());
+            }
             if (cancellation.progress().isPresent()) {
                 statement.execute(
                         "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
@@ -198,6 +203,11 @@ final class Runner {
 
     private synchronized void setRunning(@Nullable Statement statement) {
         running = statement;
+    }
+
+    /** The watch on the statement that runs now, if that has a limit. */
+    synchronized Optional<MemoryWatch> memory() {
+        return Optional.ofNullable(running == null ? null : memory);
     }
 
     synchronized void interruptIfCancelled() {

@@ -32,6 +32,10 @@ final class ColumnParser {
     private ColumnParser() {}
 
     static Elements elements(Tokens in) {
+        // ClickHouse prints an empty list for an engine that brings its own columns.
+        if (in.at("(", ")", "ENGINE")) {
+            in.expect("(", ")");
+        }
         if (!in.accept("(")) {
             return Elements.NONE;
         }

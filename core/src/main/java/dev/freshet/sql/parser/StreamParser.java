@@ -97,6 +97,9 @@ final class StreamParser {
                 || statement instanceof Statement.CreateTable) {
             return statement;
         }
+        if (statement instanceof Statement.InsertIntoFile) {
+            throw in.unsupported("WITH CONSUME together with INSERT INTO FUNCTION");
+        }
         if (!(statement instanceof Statement.Select select)) {
             throw new QueryException(
                     BAD_ARGUMENTS,

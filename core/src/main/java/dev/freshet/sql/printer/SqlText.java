@@ -1,9 +1,12 @@
 package dev.freshet.sql.printer;
 
+import dev.freshet.sql.lexer.Lexer;
+import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
+import java.util.stream.Stream;
 
 /** Prints syntax trees as SQL. Definitions are stored in this form, so parsing it gives the same tree but for positions. */
 public final class SqlText {
@@ -26,6 +29,13 @@ public final class SqlText {
         SqlWriter out = SqlWriter.oneLine();
         new QueryPrinter(out).print(query);
         return out.toString();
+    }
+
+    /** Whether the query has parameters without values, which alone are printed in braces. */
+    public static boolean hasParameters(Query query) {
+        return Stream.generate(new Lexer(oneLine(query))::next)
+                .takeWhile(token -> !token.is(Token.Kind.END))
+                .anyMatch(token -> token.is("{"));
     }
 
     /** Prints what follows {@code ENGINE =} on one line. */

@@ -17,6 +17,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.query.QueryPlanner;
+import dev.freshet.schedule.QueryLogViews;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
@@ -63,6 +64,10 @@ record TriggeredViewHandler(
                                 .flatMap(table -> schema.cascade(table).stream())
                                 .toList(),
                         write -> {
+                            if (create.populate() && view.firedBy().stream().anyMatch(QueryLogViews::fires)) {
+                                throw new QueryException(
+                                        NOT_IMPLEMENTED, "POPULATE from system.query_log is not supported");
+                            }
                             if (create.populate()) {
                                 requireUnpopulated(write);
                             }
@@ -126,7 +131,7 @@ record TriggeredViewHandler(
         long rows = write.state().version(source.id()).rows();
         if (rows > 0 && populate) {
             new InsertCascade(write, planner.analyzer(write), caller.settings())
-                    .push(view, source, source.scan(), Optional.empty());
+                    .push(view, source.name(), source.scan(), Optional.empty());
         } else if (rows > 0) {
             reply.warn(write, view, DesignChecks.notPopulated(view, source.name(), rows));
         }
@@ -168,7 +173,7 @@ record TriggeredViewHandler(
                 Plan rows = planner.describer(write).triggered(view, trigger, source.scan());
                 TargetColumns.byName(rows, target);
                 new DesignChecks(view, target, rows).findings().forEach(message -> reply.warn(write, view, message));
-            } else {
+            } else if (!QueryLogViews.fires(trigger.source())) {
                 reply.warn(write, view, DesignChecks.neverFires(view, trigger.source()));
             }
         }

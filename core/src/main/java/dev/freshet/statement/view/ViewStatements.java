@@ -19,6 +19,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Reply;
@@ -26,7 +27,9 @@ import dev.freshet.statement.ddl.Creation;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.Rows;
 import dev.freshet.view.check.Comparison;
+import dev.freshet.view.dictionary.DictionaryLoader;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -38,7 +41,7 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
     private ViewHandler handler(Definition definition) {
         ViewDefinitions definitions = new ViewDefinitions(caller, planner, new Creation(caller, planner, background));
         if (definition instanceof PlainView view) {
-            return new PlainViewHandler(view, planner, definitions);
+            return new PlainViewHandler(view, planner, reply, definitions);
         } else if (definition instanceof DictionaryView view) {
             return new DictionaryHandler(view, planner, definitions);
         } else if (definition instanceof ManagedView view) {
@@ -51,13 +54,36 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
         return () -> definition;
     }
 
-    /** A dictionary is always current, so this only checks that its source can be read. */
+    /** A dictionary on a local source is always current, so for that this only checks that the source can be read. */
     public void reload(Statement.ReloadDictionary reload) {
-        try (Snapshot snapshot = caller.read()) {
-            if (!(caller.get(snapshot.schema(), reload.name()) instanceof DictionaryView view)) {
-                throw new QueryException(BAD_ARGUMENTS, caller.qualify(reload.name()) + " is not a dictionary");
+        Name name = reload.name();
+        if (name == null) {
+            load(caller.schema().all(DictionaryView.class));
+        } else if (caller.get(caller.schema(), name) instanceof DictionaryView view) {
+            try (Snapshot snapshot = caller.read()) {
+                planner.describer(snapshot).check(view);
             }
-            planner.describer(snapshot).check(view);
+            load(List.of(view));
+        } else {
+            throw new QueryException(BAD_ARGUMENTS, caller.qualify(name) + " is not a dictionary");
+        }
+    }
+
+    /** One source that fails does not keep the others from being loaded. */
+    private void load(List<DictionaryView> views) {
+        List<QueryException> failures = new ArrayList<>();
+        for (DictionaryView view : views) {
+            try {
+                if (view.innerTable().isPresent()) {
+                    new DictionaryLoader(planner.queries(), caller.cancellation()).reload(view);
+                }
+            } catch (QueryException failure) {
+                failures.add(failure.within("while loading the dictionary " + view.name()));
+            }
+        }
+        background.dictionaries().wake();
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
         }
     }
 

@@ -11,6 +11,7 @@ import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.TriggeredView;
@@ -163,7 +164,7 @@ public final class InsertCascade {
         }
         if (!views.isEmpty() && (stored > 0 || !isEmpty(block))) {
             for (TriggeredView view : views) {
-                push(view, table, block, token);
+                push(view, table.name(), block, token);
             }
         }
     }
@@ -198,26 +199,31 @@ public final class InsertCascade {
     }
 
     /** Runs the view on a block of its source, or on the whole source for POPULATE. */
-    public void push(TriggeredView view, TableDefinition source, Plan block, Optional<String> token) {
+    public void push(TriggeredView view, QualifiedName source, Plan block, Optional<String> token) {
         try {
             ViewRights.requireOnTarget(analyzer.authority(), view, Privilege.INSERT);
             TableDefinition target = write.schema().writable(view.name());
             List<Trigger> triggers = view.triggers();
             for (int i = 0; i < triggers.size(); i++) {
-                if (triggers.get(i).source().equals(source.name())) {
+                if (triggers.get(i).source().equals(source)) {
                     String branch = view.id() + "/" + i + "/";
+                    Plan rows = analyzer.triggered(view, triggers.get(i), block);
+                    // The query log has NULL where ClickHouse's has a number, so archives made for that take their
+                    // defaults.
                     insert(
                             target,
-                            TargetColumns.byName(analyzer.triggered(view, triggers.get(i), block), target),
+                            source.database().equals(Schema.SYSTEM)
+                                    ? TargetColumns.asSelected(rows, target)
+                                    : TargetColumns.byName(rows, target),
                             token.<Identity>map(text -> new Identity.Token(branch + text))
                                     .orElse(new Identity.None()),
                             write.schema().triggeredBy(target.name()),
-                            source.name(),
+                            source,
                             analyzer.authority().inside(view.query().definer()));
                 }
             }
         } catch (QueryException failure) {
-            throw ViewErrors.readsAll(analyzer.authority(), write.schema(), view, Set.of(source.name()))
+            throw ViewErrors.readsAll(analyzer.authority(), write.schema(), view, Set.of(source))
                     ? failure.within("while pushing to view " + view.name())
                     : ViewErrors.withoutValues(failure, view.name());
         }
