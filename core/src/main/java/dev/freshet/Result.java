@@ -67,8 +67,7 @@ public final class Result {
     @Override
     public String toString() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ResultSink writer =
-                Formats.output("TabSeparated").writer().apply(out, QuerySettings.DEFAULTS);
+        ResultSink writer = Formats.output("TabSeparated").writer().apply(out, QuerySettings.DEFAULTS);
         writer.start(columns);
         writer.write(rows);
         writer.finish();

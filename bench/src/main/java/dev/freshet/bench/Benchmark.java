@@ -4,11 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.bench.bulk.Transfers;
 import dev.freshet.bench.harness.BareDuckDb;
-import dev.freshet.bench.harness.Duel;
-import dev.freshet.bench.scan.ClickBench;
-import dev.freshet.bench.scan.FunctionRace;
-import dev.freshet.bench.scan.OrdinaryQueries;
 import dev.freshet.bench.harness.BenchmarkException;
+import dev.freshet.bench.harness.Duel;
 import dev.freshet.bench.harness.HttpDatabase;
 import dev.freshet.bench.harness.Report;
 import dev.freshet.bench.harness.Sales;
@@ -19,6 +16,9 @@ import dev.freshet.bench.race.BareWorkloads;
 import dev.freshet.bench.race.Race;
 import dev.freshet.bench.race.Races;
 import dev.freshet.bench.race.Workload;
+import dev.freshet.bench.scan.ClickBench;
+import dev.freshet.bench.scan.FunctionRace;
+import dev.freshet.bench.scan.OrdinaryQueries;
 import dev.freshet.bench.scenario.AdHocQueries;
 import dev.freshet.bench.scenario.ConcurrentReaders;
 import dev.freshet.bench.scenario.Crossover;
@@ -77,7 +77,13 @@ public final class Benchmark implements Callable<Integer> {
         VIEWS,
         CLIENTS,
         TPCH,
-        SIZES, START, IDLE, SCANS, FUNCTIONS, BULK }
+        SIZES,
+        START,
+        IDLE,
+        SCANS,
+        FUNCTIONS,
+        BULK
+    }
 
     @Option(
             names = "--only",
@@ -85,13 +91,16 @@ public final class Benchmark implements Callable<Integer> {
             paramLabel = "PART",
             description =
                     "Any of race, live, duckdb, growth, auto, groups, views, clients, tpch, sizes, start, scans, bulk, functions and idle. Default: all but the last two.")
-private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.FUNCTIONS, Part.IDLE));
+    private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.FUNCTIONS, Part.IDLE));
 
-@Option(names = "--functions", paramLabel = "REGEX", description = "The functions to time. Default: all.")
-private String functions = ".*";
+    @Option(names = "--functions", paramLabel = "REGEX", description = "The functions to time. Default: all.")
+    private String functions = ".*";
 
-@Option(names = "--clickbench", paramLabel = "DIR", description = "A copy of ClickBench's repository. Default: bench/target/ClickBench.")
-private @Nullable Path clickBench;
+    @Option(
+            names = "--clickbench",
+            paramLabel = "DIR",
+            description = "A copy of ClickBench's repository. Default: bench/target/ClickBench.")
+    private @Nullable Path clickBench;
 
     @Option(names = "--scale", paramLabel = "X", description = "TPC-H's scale factor. Default: ${DEFAULT-VALUE}.")
     private double scale = 1;
@@ -102,7 +111,10 @@ private @Nullable Path clickBench;
             description = "The keys of the TPC-H orders that a round deletes: scattered (the default) or range.")
     private TpchData.Deletes deletes = TpchData.Deletes.SCATTERED;
 
-    @Option(names = "--rows", paramLabel = "N", description = "Rows of sales and of events. Other tables grow with it. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--rows",
+            paramLabel = "N",
+            description = "Rows of sales and of events. Other tables grow with it. Default: ${DEFAULT-VALUE}.")
     private long rows = 20_000_000;
 
     @Option(
@@ -154,8 +166,9 @@ private @Nullable Path clickBench;
                     "%,d sales, %d cores",
                     rows,
                     Runtime.getRuntime().availableProcessors()));
-            Set<Part> onOwnServers = EnumSet.of(Part.LIVE, Part.TPCH, Part.START, Part.IDLE, Part.SCANS, Part.FUNCTIONS, Part.BULK);
-if (!onOwnServers.containsAll(parts)) {
+            Set<Part> onOwnServers =
+                    EnumSet.of(Part.LIVE, Part.TPCH, Part.START, Part.IDLE, Part.SCANS, Part.FUNCTIONS, Part.BULK);
+            if (!onOwnServers.containsAll(parts)) {
                 onServer(memory, this::onWarmServer);
             }
             if (parts.contains(Part.LIVE)) {
@@ -169,9 +182,9 @@ if (!onOwnServers.containsAll(parts)) {
                 onServer(0, (servers, freshet) -> new TpchRefresh(freshet, new TpchData(scale, deletes)).run(report));
             }
             if (!Collections.disjoint(parts, EnumSet.of(Part.SCANS, Part.FUNCTIONS, Part.BULK))) {
-onServer(0, this::withoutViews);
-}
-if (parts.contains(Part.IDLE)) {
+                onServer(0, this::withoutViews);
+            }
+            if (parts.contains(Part.IDLE)) {
                 onServer(memory, (servers, freshet) -> new IdleViews(freshet, servers.process()).run(report));
             }
             if (parts.contains(Part.START)) {
@@ -208,27 +221,33 @@ if (parts.contains(Part.IDLE)) {
     }
 
     private void withoutViews(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
-try (Servers rival = new Servers(checkout); HttpDatabase clickHouse = rival.startClickHouse()) {
-Duel duel = new Duel(freshet, clickHouse);
-if (parts.contains(Part.SCANS)) {
-OrdinaryQueries.run(duel, rows, report);
-ClickBench.run(duel, clickBench == null ? checkout.resolve("bench/target/ClickBench") : clickBench, rows / 2, report);
-}
-if (parts.contains(Part.FUNCTIONS)) {
-new FunctionRace(duel).run(functions, rows / 4, report);
-}
-if (parts.contains(Part.BULK)) {
-new Transfers(duel, servers.file("freshet/user_files"), report).run(rows / 2);
-}
-}
-}
+        try (Servers rival = new Servers(checkout);
+                HttpDatabase clickHouse = rival.startClickHouse()) {
+            Duel duel = new Duel(freshet, clickHouse);
+            if (parts.contains(Part.SCANS)) {
+                OrdinaryQueries.run(duel, rows, report);
+                ClickBench.run(
+                        duel,
+                        clickBench == null ? checkout.resolve("bench/target/ClickBench") : clickBench,
+                        rows / 2,
+                        report);
+            }
+            if (parts.contains(Part.FUNCTIONS)) {
+                new FunctionRace(duel).run(functions, rows / 4, report);
+            }
+            if (parts.contains(Part.BULK)) {
+                new Transfers(duel, servers.file("freshet/user_files"), report).run(rows / 2);
+            }
+        }
+    }
 
-private void onWarmServer(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
+    private void onWarmServer(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
         if (!cold) {
             WarmUp.run(freshet);
         }
         Sales sales = new Sales(rows);
-        if (!Collections.disjoint(parts, EnumSet.of(Part.RACE, Part.READS, Part.JOIN, Part.DUCKDB, Part.GROWTH, Part.CLIENTS))) {
+        if (!Collections.disjoint(
+                parts, EnumSet.of(Part.RACE, Part.READS, Part.JOIN, Part.DUCKDB, Part.GROWTH, Part.CLIENTS))) {
             compare(servers, freshet, sales);
         }
         if (parts.contains(Part.CLIENTS)) {

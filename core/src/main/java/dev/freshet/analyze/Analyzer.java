@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.names.Relation;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
@@ -9,6 +8,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.dictionary.DictionaryRows;
 import dev.freshet.analyze.names.Aliases;
+import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.DictionaryView;
@@ -346,11 +346,12 @@ public final class Analyzer {
     }
 
     /** The rows of a table's scan that the reader's policies pass. */
-public Plan passingPolicies(TableDefinition table, Plan.Scan scan) {
-return Restrictions.rows(this, table.name(), new Relation(scan, scope(table, scan))).plan();
-}
+    public Plan passingPolicies(TableDefinition table, Plan.Scan scan) {
+        return Restrictions.rows(this, table.name(), new Relation(scan, scope(table, scan)))
+                .plan();
+    }
 
-/** The tables and views that the analyzed queries named. */
+    /** The tables and views that the analyzed queries named. */
     public SortedSet<QualifiedName> named() {
         return Collections.unmodifiableSortedSet(new TreeSet<>(named));
     }

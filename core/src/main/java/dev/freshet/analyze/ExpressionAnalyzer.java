@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import java.time.ZoneId;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
@@ -23,6 +22,7 @@ import dev.freshet.sql.tree.Syntax;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -114,7 +114,7 @@ final class ExpressionAnalyzer {
     /** Under session_timezone, each time whose type names no zone is given the session's. */
     Expression inSessionZone(Expression value) {
         ZoneId zone = context.analyzer().environment().zone();
-return zone == null ? value : Expressions.cast(value, Types.inZone(value.type(), zone));
+        return zone == null ? value : Expressions.cast(value, Types.inZone(value.type(), zone));
     }
 
     List<Expression> analyze(List<Expr> expressions) {

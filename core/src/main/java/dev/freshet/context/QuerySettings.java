@@ -1,6 +1,5 @@
 package dev.freshet.context;
 
-import static dev.freshet.error.ErrorCode.READONLY;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;

@@ -134,7 +134,12 @@ public record Accumulator(
                 ? array.value()
                 : Primitive.of(
                         "list_filter(%s, lambda item: %s)", array, filter.test().on(item));
-        IntFunction<Primitive> input = i -> !inputs.isEmpty() && inputs.get(i).value().equals(Primitive.Argument.FIRST) ? rows : Primitive.of( "list_transform(%s, lambda item: %s)", rows, inputs.isEmpty() ? 1 : inputs.get(i).on(item));
+        IntFunction<Primitive> input =
+                i -> !inputs.isEmpty() && inputs.get(i).value().equals(Primitive.Argument.FIRST)
+                        ? rows
+                        : Primitive.of(
+                                "list_transform(%s, lambda item: %s)",
+                                rows, inputs.isEmpty() ? 1 : inputs.get(i).on(item));
         Primitive values = distinct ? Primitive.call("list_distinct", input.apply(0)) : input.apply(0);
         Primitive result = switch (reduction) {
             case LIST, BAG, TALLY, SET -> values;

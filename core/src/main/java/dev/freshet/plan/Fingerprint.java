@@ -1,10 +1,10 @@
 package dev.freshet.plan;
 
-import dev.freshet.function.primitive.Reduction;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.collect.Maps;
 import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Signature;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.ByteStrings;
@@ -145,7 +145,7 @@ public final class Fingerprint {
         String filter = call.filter() == null ? null : value(call.filter(), columns);
         return digest(
                 // A tally stores what a bag does. Only the engine's plan for it differs.
-call.reduction() == Reduction.TALLY ? Reduction.BAG : call.reduction(),
+                call.reduction() == Reduction.TALLY ? Reduction.BAG : call.reduction(),
                 call.type(),
                 values(call.inputs(), columns),
                 call.distinct(),

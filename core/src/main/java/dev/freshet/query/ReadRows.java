@@ -1,10 +1,10 @@
 package dev.freshet.query;
 
-import dev.freshet.analyze.Analyzer;
 import static dev.freshet.error.ErrorCode.TOO_MANY_BYTES;
 import static dev.freshet.error.ErrorCode.TOO_MANY_ROWS;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
@@ -45,8 +45,9 @@ final class ReadRows {
     private final Snapshot snapshot;
     private final List<Read> reads = new ArrayList<>();
 
-    ReadRows(Snapshot snapshot, Plan bound, StatementSources sources) { this.snapshot = snapshot;
-Analyzer reader = sources.analyzer();
+    ReadRows(Snapshot snapshot, Plan bound, StatementSources sources) {
+        this.snapshot = snapshot;
+        Analyzer reader = sources.analyzer();
         Plan plan = PruneColumns.copy(bound);
         VirtualTables probe = new VirtualTables();
         Map<String, TableDefinition> tables = new HashMap<>();
@@ -58,13 +59,26 @@ Analyzer reader = sources.analyzer();
             if (node instanceof Plan.Scan table) {
                 probe.put(table.table(), (scan, conditions) -> {
                     TableDefinition own = tables.get(scan.table());
-                    if (own != null && !reader.authority().filters(own.name().place()).isEmpty()) {
-// A limit that counted hidden rows would tell the reader how many there are.
-Plan.Scan whole = own.scan();
-add(Plans.select(sources.bind(reader.passingPolicies(own, whole)), whole.columns().stream().filter(column -> scan.stored().containsValue(whole.stored().get(column))).toList()), own, needed.get(scan));
-} else {
-add(own == null ? scan : Plans.filter(scan, onKeys(own, scan, conditions)), own, needed.get(scan));
-}
+                    if (own != null
+                            && !reader.authority().filters(own.name().place()).isEmpty()) {
+                        // A limit that counted hidden rows would tell the reader how many there are.
+                        Plan.Scan whole = own.scan();
+                        add(
+                                Plans.select(
+                                        sources.bind(reader.passingPolicies(own, whole)),
+                                        whole.columns().stream()
+                                                .filter(column -> scan.stored()
+                                                        .containsValue(
+                                                                whole.stored().get(column)))
+                                                .toList()),
+                                own,
+                                needed.get(scan));
+                    } else {
+                        add(
+                                own == null ? scan : Plans.filter(scan, onKeys(own, scan, conditions)),
+                                own,
+                                needed.get(scan));
+                    }
                     return Plans.empty(scan.columns());
                 });
             } else if (node instanceof Plan.Numbers || node instanceof Plan.FileScan) {

@@ -119,10 +119,10 @@ public final class SelectPlan {
     }
 
     ReadRows readRows() {
-return new ReadRows(snapshot, bound().rows(), sources);
-}
+        return new ReadRows(snapshot, bound().rows(), sources);
+    }
 
-private Plan rewritten(Plan plan) {
+    private Plan rewritten(Plan plan) {
         if (rewriter == null) {
             return plan;
         }

@@ -296,17 +296,18 @@ final class StatementSources implements Sources, DataSources {
         if (isListingColumns) {
             return List.of();
         }
-        StatementSources listing = describing(planner, snapshot); listing.isListingColumns = true;
-try {
-return Plans.fields(listing.uncheckedAnalyzer().relation(view.name()));
-} catch (QueryException failure) {
-if (failure.code() != ACCESS_DENIED) {
-throw failure;
-}
-listing.isUnchecked = false;
-return Plans.fields(listing.analyzer().relation(view.name()));
-}
-}
+        StatementSources listing = describing(planner, snapshot);
+        listing.isListingColumns = true;
+        try {
+            return Plans.fields(listing.uncheckedAnalyzer().relation(view.name()));
+        } catch (QueryException failure) {
+            if (failure.code() != ACCESS_DENIED) {
+                throw failure;
+            }
+            listing.isUnchecked = false;
+            return Plans.fields(listing.analyzer().relation(view.name()));
+        }
+    }
 
     /** An analyzer for the columns of views. It fails with ACCESS_DENIED where it would need a grant to infer them. */
     Analyzer uncheckedAnalyzer() {
@@ -354,18 +355,18 @@ return Plans.fields(listing.analyzer().relation(view.name()));
 
     @Override
     public Plan remoteFunction(TableEngine engine) {
-if (isUnchecked || isListingColumns) {
-throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
-}
+        if (isUnchecked || isListingColumns) {
+            throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
+        }
         return ((RemoteKind) TableKinds.ofEngine(engine.name())).read(snapshot, engine);
     }
 
     @Override
     public @Nullable Object evaluate(Expression expression) {
-// A constant can decide a column's type, which would then show a value of the table.
-if (isUnchecked && Plans.subqueries(expression).anyMatch(plan -> Plans.has(plan, Plan.Scan.class))) {
-throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading a table");
-}
+        // A constant can decide a column's type, which would then show a value of the table.
+        if (isUnchecked && Plans.subqueries(expression).anyMatch(plan -> Plans.has(plan, Plan.Scan.class))) {
+            throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading a table");
+        }
         return snapshot.transaction().evaluate(Expressions.mapSubqueries(expression, this::bind));
     }
 

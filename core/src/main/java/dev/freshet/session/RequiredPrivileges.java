@@ -239,18 +239,18 @@ final class RequiredPrivileges {
     }
 
     void truncate(Statement.Truncate truncate) {
-on(Privilege.TRUNCATE, truncate.table());
-new ViewRights(schema).requireUnfiltered(caller.authority(), caller.qualify(truncate.table()), "emptying it");
-}
+        on(Privilege.TRUNCATE, truncate.table());
+        new ViewRights(schema).requireUnfiltered(caller.authority(), caller.qualify(truncate.table()), "emptying it");
+    }
 
-/** A plain OPTIMIZE does only what the background may do at any time. */
-void optimize(Statement.Optimize optimize) {
-if (optimize.deduplicateBy() != null || optimize.cleanup()) {
-onAllRows(Privilege.OPTIMIZE, optimize.table(), "removing rows from it");
-} else {
-onRows(Privilege.OPTIMIZE, optimize.table());
-}
-}
+    /** A plain OPTIMIZE does only what the background may do at any time. */
+    void optimize(Statement.Optimize optimize) {
+        if (optimize.deduplicateBy() != null || optimize.cleanup()) {
+            onAllRows(Privilege.OPTIMIZE, optimize.table(), "removing rows from it");
+        } else {
+            onRows(Privilege.OPTIMIZE, optimize.table());
+        }
+    }
 
     /** Only a dictionary on another host has anything to load. */
     void reload(Statement.ReloadDictionary reload) {

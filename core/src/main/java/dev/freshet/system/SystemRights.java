@@ -30,7 +30,7 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
 
     private static final Set<String> COUNT_SOURCE_ROWS = Set.of("read_rows", "total_rows", "pending_rows");
 
-public static boolean showsDatabase(Authority authority, String database) {
+    public static boolean showsDatabase(Authority authority, String database) {
         return database.equals(Schema.SYSTEM) || authority.has(Privilege.SHOW_DATABASES, new Place(database, null));
     }
 
@@ -47,7 +47,7 @@ public static boolean showsDatabase(Authority authority, String database) {
     }
 
     /** Hides the errors and the counts that tell of rows under a view. A view's row can also quote the error of a view that it waits for. */
-Plan withoutSecretsOfSources(Plan rows) {
+    Plan withoutSecretsOfSources(Plan rows) {
         Schema schema = snapshot.schema();
         List<List<@Nullable Object>> open = schema.definitions().stream()
                 .filter(each -> each instanceof ViewDefinition view
@@ -67,7 +67,7 @@ Plan withoutSecretsOfSources(Plan rows) {
                         value,
                         Expressions.literal(ViewErrors.TEXT),
                         Expressions.literal(ViewErrors.HIDDEN + ". (\\1)"))
-: COUNT_SOURCE_ROWS.contains(column.name()) ? Expressions.defaultOf(column.type()) : value);
+                : COUNT_SOURCE_ROWS.contains(column.name()) ? Expressions.defaultOf(column.type()) : value);
         return Plans.union(
                 rows.columns(),
                 List.of(

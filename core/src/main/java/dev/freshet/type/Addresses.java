@@ -7,7 +7,6 @@ import java.nio.CharBuffer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The text of IP addresses. An IPv4 address is a long, and an IPv6 address is a number of 128 bits. */
@@ -20,33 +19,33 @@ public final class Addresses {
     private static final int GROUPS = 8;
     private static final int MAX_LENGTH = 45;
     private static final Pattern GROUP = Pattern.compile("\\p{XDigit}{1,4}");
-    
-private Addresses() {}
+
+    private Addresses() {}
 
     public static Optional<Long> version4(String text) {
         byte[] bytes = ByteStrings.bytes(text);
-return Optional.of(version4(bytes, 0, bytes.length)).filter(address -> address >= 0);
-}
+        return Optional.of(version4(bytes, 0, bytes.length)).filter(address -> address >= 0);
+    }
 
-/** Reads four numbers up to 255, without leading zeros and with dots between them. Any other text gives -1. */
-public static long version4(byte[] text, int start, int end) {
-long address = 0;
-int at = start;
-for (int part = 1; part <= 4; part++) {
-int first = at;
-int value = 0;
-for (; at < end && at - first < 3 && text[at] >= '0' && text[at] <= '9'; at++) {
-value = value * 10 + text[at] - '0';
-}
-boolean isEnded = part == 4 ? at == end : at < end && text[at] == '.';
-if (at == first || value > 255 || (text[first] == '0' && at > first + 1) || !isEnded) {
-return -1;
-}
-address = address << 8 | value;
-at++;
-}
-return address;
-}
+    /** Reads four numbers up to 255, without leading zeros and with dots between them. Any other text gives -1. */
+    public static long version4(byte[] text, int start, int end) {
+        long address = 0;
+        int at = start;
+        for (int part = 1; part <= 4; part++) {
+            int first = at;
+            int value = 0;
+            for (; at < end && at - first < 3 && text[at] >= '0' && text[at] <= '9'; at++) {
+                value = value * 10 + text[at] - '0';
+            }
+            boolean isEnded = part == 4 ? at == end : at < end && text[at] == '.';
+            if (at == first || value > 255 || (text[first] == '0' && at > first + 1) || !isEnded) {
+                return -1;
+            }
+            address = address << 8 | value;
+            at++;
+        }
+        return address;
+    }
 
     /** Also reads an IPv4 address, as its mapped form. The JDK's parser would take zones and brackets, and look names up. */
     public static Optional<BigInteger> version6(String text) {

@@ -92,39 +92,47 @@ class RowPoliciesTest extends AccessTestBase {
             strings = {
                 "CREATE TABLE copy CLONE AS orders",
                 "RENAME TABLE orders TO free",
-"TRUNCATE TABLE orders",
-"OPTIMIZE TABLE orders FINAL DEDUPLICATE",
+                "TRUNCATE TABLE orders",
+                "OPTIMIZE TABLE orders FINAL DEDUPLICATE",
                 "DELETE FROM orders WHERE throwIf(shop = 'b')",
                 "ALTER TABLE orders UPDATE shop = 'a' WHERE 1"
             })
     void statementsThatWouldExposeHiddenRowsAreRefused(String statement) {
-        db.execute("GRANT CREATE, DROP, ALTER, INSERT, TRUNCATE, OPTIMIZE ON default.* TO ann"); assertThat(denied(ann, statement)).contains("row policy"); }
+        db.execute("GRANT CREATE, DROP, ALTER, INSERT, TRUNCATE, OPTIMIZE ON default.* TO ann");
+        assertThat(denied(ann, statement)).contains("row policy");
+    }
 
-@Test
-void limitsAndLogsDoNotCountHiddenRows() {
-assertThat(rows(ann, "SELECT sum(id) FROM orders SETTINGS max_rows_to_read = 2")).containsExactly("1");
-assertThatThrownBy(() -> rows(ann, "SELECT sum(id) FROM orders SETTINGS max_rows_to_read = 1")).hasMessageContaining("max_rows_to_read");
+    @Test
+    void limitsAndLogsDoNotCountHiddenRows() {
+        assertThat(rows(ann, "SELECT sum(id) FROM orders SETTINGS max_rows_to_read = 2"))
+                .containsExactly("1");
+        assertThatThrownBy(() -> rows(ann, "SELECT sum(id) FROM orders SETTINGS max_rows_to_read = 1"))
+                .hasMessageContaining("max_rows_to_read");
 
-db.execute("GRANT CREATE VIEW ON default.* TO ann");
-ann.execute("CREATE MATERIALIZED VIEW seen AS SELECT sum(id) AS total FROM orders");
-db.execute("REFRESH MATERIALIZED VIEW seen");
-String read = "SELECT max(read_rows) FROM system.view_refresh_log";
-assertThat(db.rows(read)).containsExactly("3");
-assertThat(rows(ann, read)).containsExactly("0");
-}
+        db.execute("GRANT CREATE VIEW ON default.* TO ann");
+        ann.execute("CREATE MATERIALIZED VIEW seen AS SELECT sum(id) AS total FROM orders");
+        db.execute("REFRESH MATERIALIZED VIEW seen");
+        String read = "SELECT max(read_rows) FROM system.view_refresh_log";
+        assertThat(db.rows(read)).containsExactly("3");
+        assertThat(rows(ann, read)).containsExactly("0");
+    }
 
-@Test
-void aPolicyOnTheSystemTableNarrowsShowTables() {
-db.execute("CREATE TABLE secret (id UInt8) ORDER BY id", "CREATE ROW POLICY few ON system.tables USING name != 'secret' TO ann");
-assertThat(rows(ann, "SHOW TABLES")).contains("orders").doesNotContain("secret");
-}
+    @Test
+    void aPolicyOnTheSystemTableNarrowsShowTables() {
+        db.execute(
+                "CREATE TABLE secret (id UInt8) ORDER BY id",
+                "CREATE ROW POLICY few ON system.tables USING name != 'secret' TO ann");
+        assertThat(rows(ann, "SHOW TABLES")).contains("orders").doesNotContain("secret");
+    }
 
-@Test
-void theTypeOfAViewsColumnShowsNoHiddenRow() {
-db.execute("CREATE VIEW sized SQL SECURITY INVOKER AS SELECT toFixedString('', assumeNotNull((SELECT count() FROM orders))) AS s");
-assertThat(rows(ann, "SELECT type FROM system.columns WHERE table = 'sized'")).containsExactly("FixedString(2)");
-assertThat(rows(ann, "DESCRIBE sized").get(0)).contains("FixedString(2)");
-}
+    @Test
+    void theTypeOfAViewsColumnShowsNoHiddenRow() {
+        db.execute(
+                "CREATE VIEW sized SQL SECURITY INVOKER AS SELECT toFixedString('', assumeNotNull((SELECT count() FROM orders))) AS s");
+        assertThat(rows(ann, "SELECT type FROM system.columns WHERE table = 'sized'"))
+                .containsExactly("FixedString(2)");
+        assertThat(rows(ann, "DESCRIBE sized").get(0)).contains("FixedString(2)");
+    }
 
     @Test
     void permissivePoliciesAddRowsAndRestrictiveOnesTakeThemAway() {

@@ -2,12 +2,8 @@ package dev.freshet.dialect;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.freshet.Session;
 import dev.freshet.testing.TestDatabase;
-import java.io.ByteArrayOutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,7 +25,7 @@ class UnmatchedAnswersTest {
     }
 
     @Test
-void aBufferOverANullTableTakesRowsButCannotBeRead() {
+    void aBufferOverANullTableTakesRowsButCannotBeRead() {
         db.execute(
                 "CREATE TABLE sink (n UInt8) ENGINE = Null",
                 "CREATE TABLE front (n UInt8) ENGINE = Buffer(default, sink, 1, 1, 9, 1, 9, 1, 9)",
@@ -44,7 +40,6 @@ void aBufferOverANullTableTakesRowsButCannotBeRead() {
     void functionsAndColumnsNameWhatTheyLack() {
         db.execute("CREATE TABLE t (day Date) ORDER BY day", "SET async_insert = 1");
 
-        
         assertThat(db.failure("SELECT quantileTiming(day) FROM t")).hasMessageContaining("quantileTiming");
         assertThat(db.failure("SELECT getSetting('async_insert')")).hasMessageContaining("async_insert");
         assertThat(db.failure("SELECT multiMatchAny('x', [materialize('x\\0y')])"))
@@ -55,6 +50,4 @@ void aBufferOverANullTableTakesRowsButCannotBeRead() {
         assertThat(db.failure("SELECT * FROM (SELECT day FROM t GROUP BY day WITH TOTALS)"))
                 .hasMessageContaining("WITH TOTALS");
     }
-
-    
 }

@@ -35,7 +35,10 @@ public final class Transfers {
     public void run(long rows) {
         report.heading("Rows in bulk: Freshet, ClickHouse");
         duel.load("source", Events.COLUMNS + " ENGINE = MergeTree ORDER BY id", Events.query(rows));
-        loads("INSERT .. SELECT of %,d rows, sorted anew".formatted(rows), 0.7, each -> each.execute("INSERT INTO target SELECT * FROM source"));
+        loads(
+                "INSERT .. SELECT of %,d rows, sorted anew".formatted(rows),
+                0.7,
+                each -> each.execute("INSERT INTO target SELECT * FROM source"));
         duel.execute("DROP TABLE source");
         duel.load("source", Events.COLUMNS + " ENGINE = MergeTree ORDER BY id", Events.query(rows / 10));
         List.of("CSV", "JSONEachRow").forEach(format -> text(format, rows / 10));
@@ -48,8 +51,18 @@ public final class Transfers {
         String text = duel.clickHouse().execute(query);
         Answers.requireSame(format, duel.freshet().execute(query), text);
         byte[] data = text.getBytes(UTF_8);
-        loads("%,d rows of %s, in".formatted(rows, format), 1.2, each -> each.insert("INSERT INTO target FORMAT " + format, data));
-        report.atLeast(".. out", Timing.turnAbout(1, ROUNDS, round -> Timing.millis(() -> duel.freshet().discard(query)), round -> Timing.millis(() -> duel.clickHouse().discard(query))), 1);
+        loads(
+                "%,d rows of %s, in".formatted(rows, format),
+                1.2,
+                each -> each.insert("INSERT INTO target FORMAT " + format, data));
+        report.atLeast(
+                ".. out",
+                Timing.turnAbout(
+                        1,
+                        ROUNDS,
+                        round -> Timing.millis(() -> duel.freshet().discard(query)),
+                        round -> Timing.millis(() -> duel.clickHouse().discard(query))),
+                1);
     }
 
     private void file(String format) {
@@ -60,7 +73,10 @@ public final class Transfers {
                 round -> Timing.millis(duel.clickHouse(), export("theirs", format)));
         String expected = duel.clickHouse().execute(TOTALS + "source");
         Answers.requireSame(format, duel.clickHouse().execute(TOTALS + read("ours", format)), expected);
-        loads("A file of " + format + ", in", 0.8, each -> each.execute("INSERT INTO target SELECT * FROM " + read("theirs", format)));
+        loads(
+                "A file of " + format + ", in",
+                0.8,
+                each -> each.execute("INSERT INTO target SELECT * FROM " + read("theirs", format)));
         report.atLeast(".. out", out, 0.8);
     }
 
@@ -69,14 +85,19 @@ public final class Transfers {
     }
 
     private String read(String name, String format) {
-        return "file('%s', '%s', '%s')".formatted(files.resolve(name), format, Events.COLUMNS.substring(1, Events.COLUMNS.length() - 1));
+        return "file('%s', '%s', '%s')"
+                .formatted(files.resolve(name), format, Events.COLUMNS.substring(1, Events.COLUMNS.length() - 1));
     }
 
     private void loads(String title, double target, Consumer<HttpDatabase> load) {
         String expected = duel.clickHouse().execute(TOTALS + "source");
         report.atLeast(
                 title,
-                Timing.turnAbout(1, ROUNDS, round -> load(duel.freshet(), load, expected), round -> load(duel.clickHouse(), load, expected)),
+                Timing.turnAbout(
+                        1,
+                        ROUNDS,
+                        round -> load(duel.freshet(), load, expected),
+                        round -> load(duel.clickHouse(), load, expected)),
                 target);
     }
 

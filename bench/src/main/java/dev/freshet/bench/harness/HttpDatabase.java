@@ -52,7 +52,8 @@ public final class HttpDatabase implements Database, Closeable {
 
     @Override
     public String execute(String sql) {
-        return send(sql, "", sql.getBytes(UTF_8), true); }
+        return send(sql, "", sql.getBytes(UTF_8), true);
+    }
 
     @Override
     public void insert(String sql, byte[] data) {
@@ -60,11 +61,11 @@ public final class HttpDatabase implements Database, Closeable {
     }
 
     /** Receives a large answer without the cost of keeping it. */
-public void discard(String sql) {
-send(sql, "", sql.getBytes(UTF_8), false);
-}
+    public void discard(String sql) {
+        send(sql, "", sql.getBytes(UTF_8), false);
+    }
 
-private String send(String sql, String parameters, byte[] body, boolean keeps) {
+    private String send(String sql, String parameters, byte[] body, boolean keeps) {
         try {
             if (!connection.isOpen() || System.nanoTime() - lastUsed > MAX_IDLE_TIME.toNanos()) {
                 connection.close();
@@ -90,10 +91,10 @@ private String send(String sql, String parameters, byte[] body, boolean keeps) {
         request.setEntity(new ByteArrayEntity(body, ContentType.TEXT_PLAIN));
         try (ClassicHttpResponse response = executor.execute(request, connection, HttpCoreContext.create())) {
             if (!keeps && response.getCode() == HttpStatus.SC_OK) {
-response.getEntity().writeTo(OutputStream.nullOutputStream());
-return "";
-}
-String answer = new String(EntityUtils.toByteArray(response.getEntity()), UTF_8);
+                response.getEntity().writeTo(OutputStream.nullOutputStream());
+                return "";
+            }
+            String answer = new String(EntityUtils.toByteArray(response.getEntity()), UTF_8);
             if (response.getCode() != HttpStatus.SC_OK) {
                 throw new BenchmarkException(name + " failed on " + sql + "\n" + answer);
             }

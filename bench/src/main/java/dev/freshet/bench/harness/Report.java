@@ -32,20 +32,20 @@ public final class Report {
     }
 
     /** The pair's base is Freshet's time. */
-public void atLeast(String title, Timing.Pair times, double target) {
-atLeast(title, times.base(), times.other(), times.ratio(), target);
-}
+    public void atLeast(String title, Timing.Pair times, double target) {
+        atLeast(title, times.base(), times.other(), times.ratio(), target);
+    }
 
-public void list(String title, List<String> names) {
-line("  %s (%d): %s", title, names.size(), String.join(", ", names));
-}
+    public void list(String title, List<String> names) {
+        line("  %s (%d): %s", title, names.size(), String.join(", ", names));
+    }
 
-/** A target that could not be measured counts as missed. */
-public void skipped(String title, String reason) {
-judge("  " + title + " was not run: " + reason, "", false);
-}
+    /** A target that could not be measured counts as missed. */
+    public void skipped(String title, String reason) {
+        judge("  " + title + " was not run: " + reason, "", false);
+    }
 
-public void atMost(String title, double first, double second, double ratio, double target) {
+    public void atMost(String title, double first, double second, double ratio, double target) {
         judge(times(title, first, second, ratio), "at most " + target, ratio <= target);
     }
 

@@ -61,10 +61,13 @@ public final class Timing {
     }
 
     public static Pair geometricMean(List<Pair> pairs) {
-return new Pair(geometricMean(pairs.stream().mapToDouble(Pair::base)), geometricMean(pairs.stream().mapToDouble(Pair::other)), geometricMean(pairs.stream().mapToDouble(Pair::ratio)));
-}
+        return new Pair(
+                geometricMean(pairs.stream().mapToDouble(Pair::base)),
+                geometricMean(pairs.stream().mapToDouble(Pair::other)),
+                geometricMean(pairs.stream().mapToDouble(Pair::ratio)));
+    }
 
-public static double geometricMean(DoubleStream times) {
+    public static double geometricMean(DoubleStream times) {
         return Math.exp(times.map(Math::log).average().orElseThrow());
     }
 }

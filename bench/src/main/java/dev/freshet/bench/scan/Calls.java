@@ -17,9 +17,34 @@ import java.util.stream.Stream;
 final class Calls {
     /** These are tried in turn for a function that has no line in calls.tsv. */
     private static final List<String> USUAL = List.of(
-            "t", "s", "a", "mp", "f", "n", "n, k", "t, k", "s, 'tea'", "s, k", "a, k", "a, b", "fa, fb", "x -> x > k, a",
-            "mp, 'red'", "mp, mp", "(x, y) -> y > k, mp", "s, ['tea', 'milk']", "s, 'tea', 'milk'", "pair", "pair, pair",
-            "pair, k", "t64", "ip", "ip4", "u", "n, k, k", "a, a");
+            "t",
+            "s",
+            "a",
+            "mp",
+            "f",
+            "n",
+            "n, k",
+            "t, k",
+            "s, 'tea'",
+            "s, k",
+            "a, k",
+            "a, b",
+            "fa, fb",
+            "x -> x > k, a",
+            "mp, 'red'",
+            "mp, mp",
+            "(x, y) -> y > k, mp",
+            "s, ['tea', 'milk']",
+            "s, 'tea', 'milk'",
+            "pair",
+            "pair, pair",
+            "pair, k",
+            "t64",
+            "ip",
+            "ip4",
+            "u",
+            "n, k, k",
+            "a, a");
 
     private final List<String[]> rules;
     private final Set<String> common;
@@ -48,16 +73,16 @@ final class Calls {
                 [n %% 10, n %% 7, n %% 13, n %% 100, k] AS a, [k, n %% 3, n %% 11, n %% 17, 5] AS b, [f, r, 1.5] AS fa, [r, 2.5, f] AS fb, \
                 [w, 'red', digits] AS words, map('red', n, w, n %% 7) AS mp, if(k = 3, NULL, n) AS o, (n, k) AS pair \
                 FROM numbers(%d)""".formatted(
-                below(1_000_000, 1),
-                below(1_000_000, 2),
-                below(9, 3),
-                below(50_000, 4),
-                below(999, 5),
-                word(6, "tea", "coffee", "water", "juice", "cocoa"),
-                word(7, "milk", "lemon", "sugar", "honey"),
-                below(100_000, 8),
-                skewed(2000, 9),
-                rows);
+                        below(1_000_000, 1),
+                        below(1_000_000, 2),
+                        below(9, 3),
+                        below(50_000, 4),
+                        below(999, 5),
+                        word(6, "tea", "coffee", "water", "juice", "cocoa"),
+                        word(7, "milk", "lemon", "sugar", "honey"),
+                        below(100_000, 8),
+                        skewed(2000, 9),
+                        rows);
     }
 
     /** The calls to try. There are none for a function whose time does not depend on the rows. */

@@ -30,10 +30,13 @@ public final class ClickBench {
             return;
         }
         // Its settings are for measuring loads and cold reads.
-        duel.execute(Files.readString(repository.resolve("clickhouse/create.sql")).replaceFirst("(?s)SETTINGS.*", ""));
-        List<String> columns = duel.clickHouse().execute("DESCRIBE hits").lines().toList();
+        duel.execute(
+                Files.readString(repository.resolve("clickhouse/create.sql")).replaceFirst("(?s)SETTINGS.*", ""));
+        List<String> columns =
+                duel.clickHouse().execute("DESCRIBE hits").lines().toList();
         duel.execute(IntStream.range(0, columns.size())
-                .mapToObj(i -> value(columns.get(i).split("\t")[0], columns.get(i).split("\t")[1], i))
+                .mapToObj(
+                        i -> value(columns.get(i).split("\t")[0], columns.get(i).split("\t")[1], i))
                 .collect(joining(", ", "INSERT INTO hits SELECT ", " FROM numbers(" + rows + ")")));
         duel.clickHouse().execute("OPTIMIZE TABLE hits FINAL");
         List<Timing.Pair> all = new ArrayList<>();
@@ -42,8 +45,10 @@ public final class ClickBench {
             String title = "Q" + all.size();
             duel.freshet().execute(sql);
             // ClickHouse's mean of 64-bit integers overflows.
-String settled = withoutTies(sql, duel.clickHouse().execute(sql)).replace("AVG(UserID)", "round(avg(toInt128(UserID)) / 1e9)");
-            Answers.requireSame(title, duel.freshet().execute(settled), duel.clickHouse().execute(settled));
+            String settled = withoutTies(sql, duel.clickHouse().execute(sql))
+                    .replace("AVG(UserID)", "round(avg(toInt128(UserID)) / 1e9)");
+            Answers.requireSame(
+                    title, duel.freshet().execute(settled), duel.clickHouse().execute(settled));
             Timing.Pair times = duel.time(sql, ROUNDS);
             all.add(times);
             report.atLeast("  " + title, times, 0);
@@ -55,7 +60,8 @@ String settled = withoutTies(sql, duel.clickHouse().execute(sql)).replace("AVG(U
     /** A LIMIT may cut between equal rows, so answers are compared with every column added to the order. */
     private static String withoutTies(String sql, String answer) {
         int width = answer.lines().findFirst().orElse("").split("\t", -1).length;
-        String places = IntStream.rangeClosed(1, width).mapToObj(Integer::toString).collect(joining(", "));
+        String places =
+                IntStream.rangeClosed(1, width).mapToObj(Integer::toString).collect(joining(", "));
         return sql.replace(" LIMIT ", (sql.contains("ORDER BY") ? ", " : " ORDER BY ") + places + " LIMIT ");
     }
 
@@ -68,7 +74,9 @@ String settled = withoutTies(sql, duel.clickHouse().execute(sql)).replace("AVG(U
             case "UserID" -> wide(user, 2);
             case "URLHash" -> wide(page, 3);
             case "RefererHash", "FUniqID" -> wide(skewed(8_000_000, seed), 4);
-            case "CounterID" -> "if(%s = 0, 62, %s)".formatted(below(14, 203), below(1500, 204, user) + " % (1 + " + below(60, 205, user) + ")");
+            case "CounterID" ->
+                "if(%s = 0, 62, %s)"
+                        .formatted(below(14, 203), below(1500, 204, user) + " % (1 + " + below(60, 205, user) + ")");
             case "EventDate" -> "toDate(15887 + %s)".formatted(below(31, 206));
             case "EventTime", "ClientEventTime", "LocalEventTime" ->
                 "toDateTime((15887 + %s) * 86400 + %s)".formatted(below(31, 206), below(86_400, 207));
@@ -79,9 +87,18 @@ String settled = withoutTies(sql, duel.clickHouse().execute(sql)).replace("AVG(U
             case "Title" ->
                 "concat(if(%s = 0, 'Google ', ''), 'Новости и объявления, страница ', toString(intDiv(%s, 2)), ' - The daily paper')"
                         .formatted(below(2000, 214, page), page);
-            case "SearchPhrase" -> sometimes(13, 215, "concat(%s, ' ', toString(%s))".formatted(word(216, "купить квартиру", "weather tomorrow", "смотреть онлайн"), below(300_000, 217)), "''");
+            case "SearchPhrase" ->
+                sometimes(
+                        13,
+                        215,
+                        "concat(%s, ' ', toString(%s))"
+                                .formatted(
+                                        word(216, "купить квартиру", "weather tomorrow", "смотреть онлайн"),
+                                        below(300_000, 217)),
+                        "''");
             case "SearchEngineID" -> sometimes(13, 215, skewed(90, seed), "0");
-            case "MobilePhoneModel" -> sometimes(6, 218, "concat('model ', toString(%s))".formatted(skewed(160, seed)), "''");
+            case "MobilePhoneModel" ->
+                sometimes(6, 218, "concat('model ', toString(%s))".formatted(skewed(160, seed)), "''");
             case "MobilePhone" -> sometimes(6, 218, skewed(40, seed), "0");
             case "AdvEngineID" -> sometimes(1, seed, below(18, 219), "0");
             case "ResolutionWidth", "WindowClientWidth", "WindowClientHeight" -> "800 + 8 * " + below(150, seed, user);
@@ -100,7 +117,12 @@ String settled = withoutTies(sql, duel.clickHouse().execute(sql)).replace("AVG(U
 
     private static String address(String page, int seed) {
         return "concat('http://', if(%s = 0, 'www.google.com', concat('site', toString(%s %% (1 + %s)), '.example.org')), '/catalog/section/', toString(%s), '/index.html?from=list&page=', toString(%s))"
-                .formatted(below(5000, seed, page), below(5000, seed + 400, page), below(40, seed + 500, page), page, below(90, seed + 600, page));
+                .formatted(
+                        below(5000, seed, page),
+                        below(5000, seed + 400, page),
+                        below(40, seed + 500, page),
+                        page,
+                        below(90, seed + 600, page));
     }
 
     private static String sometimes(int percent, int seed, String value, String otherwise) {

@@ -57,7 +57,13 @@ public final class FunctionRace {
                 "%d functions, geometric mean".formatted(results.size()),
                 Timing.geometricMean(results.stream().map(Result::times).toList()),
                 0);
-        report.list("Below " + TARGET, results.stream().filter(result -> result.times.ratio() < TARGET).map(Result::function).sorted().toList());
+        report.list(
+                "Below " + TARGET,
+                results.stream()
+                        .filter(result -> result.times.ratio() < TARGET)
+                        .map(Result::function)
+                        .sorted()
+                        .toList());
         report.list("Not timed, as no call suits both databases", untimed);
         report.list("Answers that differ, which docs/differences.md must explain", differing);
         List.of("whole", "tenth", "few").forEach(table -> duel.execute("DROP TABLE " + table));

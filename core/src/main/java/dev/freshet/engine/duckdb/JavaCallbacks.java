@@ -1,31 +1,27 @@
 package dev.freshet.engine.duckdb;
 
-import org.duckdb.DuckDBColumnType;
-import dev.freshet.engine.duckdb.vector.KernelCall;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.util.Map;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 
 import dev.freshet.collect.Lists;
+import dev.freshet.engine.duckdb.vector.KernelCall;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.primitive.Allocations;
 import dev.freshet.function.primitive.EngineFailures;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.type.EngineStrings;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.IntStream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBReadableVector;
 import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
-import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link JavaFunction}s known to DuckDB. */
 final class JavaCallbacks {
@@ -35,10 +31,22 @@ final class JavaCallbacks {
     private static final long MAX_CHUNK_BYTES = 1L << 30;
 
     private static final Map<Class<?>, DuckDBColumnType> TYPES = Map.of(
-Long.class, DuckDBColumnType.BIGINT, JavaFunction.Unsigned.class, DuckDBColumnType.UBIGINT, Double.class, DuckDBColumnType.DOUBLE,
-Float.class, DuckDBColumnType.FLOAT, String.class, DuckDBColumnType.VARCHAR, LocalDate.class, DuckDBColumnType.DATE, LocalDateTime.class, DuckDBColumnType.TIMESTAMP);
+            Long.class,
+            DuckDBColumnType.BIGINT,
+            JavaFunction.Unsigned.class,
+            DuckDBColumnType.UBIGINT,
+            Double.class,
+            DuckDBColumnType.DOUBLE,
+            Float.class,
+            DuckDBColumnType.FLOAT,
+            String.class,
+            DuckDBColumnType.VARCHAR,
+            LocalDate.class,
+            DuckDBColumnType.DATE,
+            LocalDateTime.class,
+            DuckDBColumnType.TIMESTAMP);
 
-private JavaCallbacks() {}
+    private JavaCallbacks() {}
 
     /** How many strings that are not text the functions have given, to any statement in this process. */
     static long binaryResults() {
@@ -51,7 +59,9 @@ private JavaCallbacks() {}
         for (JavaFunction function : Lists.concat(Functions.callbacks(), List.of(Allocations.ANNOUNCE))) {
             try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
                 builder.withName(function.name())
-                        .withParameters(function.parameters().stream().map(TYPES::get).toArray(DuckDBColumnType[]::new)) .withReturnType(TYPES.get(function.result()))
+                        .withParameters(
+                                function.parameters().stream().map(TYPES::get).toArray(DuckDBColumnType[]::new))
+                        .withReturnType(TYPES.get(function.result()))
                         .withVectorizedFunction((input, output) -> {
                             if (function.equals(Allocations.ANNOUNCE)) {
                                 requireRoom(input, room);
@@ -80,10 +90,10 @@ private JavaCallbacks() {}
 
     private static void apply(JavaFunction function, DuckDBDataChunkReader input, DuckDBWritableVector output) {
         try {
-BINARY_RESULTS.add(KernelCall.run(function, input, output));
-} catch (QueryException failure) {
-// Only an error's text survives the way through DuckDB.
-throw EngineFailures.wrap(failure);
-}
-}
+            BINARY_RESULTS.add(KernelCall.run(function, input, output));
+        } catch (QueryException failure) {
+            // Only an error's text survives the way through DuckDB.
+            throw EngineFailures.wrap(failure);
+        }
+    }
 }

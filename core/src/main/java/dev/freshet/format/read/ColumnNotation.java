@@ -1,7 +1,7 @@
 package dev.freshet.format.read;
 
-import dev.freshet.type.FastFieldParser;
 import dev.freshet.format.codec.Row;
+import dev.freshet.type.FastFieldParser;
 import dev.freshet.type.Notation;
 import dev.freshet.type.WrittenDates;
 import java.util.EnumMap;

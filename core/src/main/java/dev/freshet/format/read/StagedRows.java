@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.block.BlockBuilder;
 import dev.freshet.engine.duckdb.block.BlockSpool;
-import dev.freshet.type.FastFieldParser;
 import dev.freshet.format.codec.Row;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.FieldConversions;
@@ -14,6 +13,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
+import dev.freshet.type.FastFieldParser;
 import dev.freshet.type.Field;
 import dev.freshet.type.Notation;
 import dev.freshet.type.Type;

@@ -183,7 +183,9 @@ final class CollectionAggregates {
         }
         Type.Tuple entry = new Type.Tuple(fields);
         Accumulator accumulator = Accumulator.concatenating(
-                function.equals("sum") ? Reduction.TALLY : Reduction.BAG, Casts.to(wanted.apply(given), new Type.Array(entry)), grouped(entry, function));
+                function.equals("sum") ? Reduction.TALLY : Reduction.BAG,
+                Casts.to(wanted.apply(given), new Type.Array(entry)),
+                grouped(entry, function));
         return Aggregation.of(accumulator, entries -> {
             if (isMap) {
                 return entries.as(new Type.Mapping(fields.get(0), fields.get(1)));

@@ -27,7 +27,9 @@ final class Tallies {
     static Accumulator ofElements(Term array) {
         Term entries = Composites.map(array, Composites.element(array), "x", x -> Term.tuple(List.of(x, ONE)));
         return Accumulator.concatenating(
-                Reduction.TALLY, entries, CollectionAggregates.grouped((Type.Tuple) Composites.element(entries), "sum"));
+                Reduction.TALLY,
+                entries,
+                CollectionAggregates.grouped((Type.Tuple) Composites.element(entries), "sum"));
     }
 
     static Term values(Term tally) {

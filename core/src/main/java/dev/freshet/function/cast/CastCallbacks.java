@@ -19,11 +19,9 @@ public final class CastCallbacks {
     private static final Cache<String, Type> TYPES =
             Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
-    
     private static final List<Class<?>> TWO_STRINGS = List.of(String.class, String.class);
 
     private static final List<JavaFunction> OWN = List.of(
-            
             JavaFunction.of(
                     "float32_text", String.class, List.of(Float.class), a -> ValuePrinter.floating((Float) a[0])),
             JavaFunction.of(
@@ -34,7 +32,10 @@ public final class CastCallbacks {
             JavaFunction.of("parse_or_null", String.class, TWO_STRINGS, a -> parseOrNull(a, ValueParser::parse)));
 
     public static final List<JavaFunction> ALL = Stream.of(
-                    OWN, Zones.CALLBACKS, UsualText.CALLBACKS, FieldConversions.READERS,
+                    OWN,
+                    Zones.CALLBACKS,
+                    UsualText.CALLBACKS,
+                    FieldConversions.READERS,
                     Bytes.CALLBACKS,
                     AddressConversions.CALLBACKS,
                     JsonConversions.CALLBACKS)
@@ -55,14 +56,17 @@ public final class CastCallbacks {
 
     private static @Nullable String parseOrNull(Object[] arguments, BiFunction<Type, String, @Nullable Object> parser) {
         Type type = type((String) arguments[1]);
-String text = (String) arguments[0];
-// Most text that is no number is known by its first character, and an exception costs microseconds.
-if ((type instanceof Type.Int || type instanceof Type.Floating) && (text.isEmpty() || "0123456789+-.iInN".indexOf(text.charAt(0)) < 0)) {
-return null;
-}
-// Unlike a plain cast, these do not wrap an integer that is too large.
-boolean isChecked = type instanceof Type.Int integer && integer.bits() <= Long.SIZE;
-try { return parse(arguments, isChecked ? ValueParser::parseWithoutWrapping : parser); } catch (QueryException bad) {
+        String text = (String) arguments[0];
+        // Most text that is no number is known by its first character, and an exception costs microseconds.
+        if ((type instanceof Type.Int || type instanceof Type.Floating)
+                && (text.isEmpty() || "0123456789+-.iInN".indexOf(text.charAt(0)) < 0)) {
+            return null;
+        }
+        // Unlike a plain cast, these do not wrap an integer that is too large.
+        boolean isChecked = type instanceof Type.Int integer && integer.bits() <= Long.SIZE;
+        try {
+            return parse(arguments, isChecked ? ValueParser::parseWithoutWrapping : parser);
+        } catch (QueryException bad) {
             return null;
         }
     }

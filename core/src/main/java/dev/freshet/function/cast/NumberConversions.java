@@ -44,8 +44,13 @@ public final class NumberConversions {
                             VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The value is too large for an integer: ", term),
                     Primitive.failure(CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to an integer"));
             Term whole = Term.of(Types.INT128, "coalesce(TRY_CAST(trunc(%s) AS HUGEINT), %s)", term, failure);
-Term small = Term.of(Types.INT64, "trunc(%s)::BIGINT", term);
-return Term.of(target, "CASE WHEN abs(%s) < 9e18 THEN %s ELSE %s END", term, wrap(small, target, false), wrap(whole, target, false));
+            Term small = Term.of(Types.INT64, "trunc(%s)::BIGINT", term);
+            return Term.of(
+                    target,
+                    "CASE WHEN abs(%s) < 9e18 THEN %s ELSE %s END",
+                    term,
+                    wrap(small, target, false),
+                    wrap(whole, target, false));
         }
         return Types.isDecimal(term.type())
                 ? Term.cast(target, "trunc(%s)", term).keepingNull()
@@ -58,7 +63,7 @@ return Term.of(target, "CASE WHEN abs(%s) < 9e18 THEN %s ELSE %s END", term, wra
         if (target.bits() == 128 || (target.holds(from.min()) && target.holds(from.max()))) {
             result = Term.cast(target, "%s", term);
         } else if (target.bits() == 64) {
-result = term.let(x -> to64Bits(x, from, target));
+            result = term.let(x -> to64Bits(x, from, target));
         } else {
             result = lowBits(term, from.bits() >= 64 ? from : Types.INT64, target);
         }
@@ -66,17 +71,33 @@ result = term.let(x -> to64Bits(x, from, target));
     }
 
     /** 128-bit arithmetic is slow, and a TRY_CAST that fails is slower, so both are kept for numbers that are that wide. */
-private static Term to64Bits(Term x, Type.Int from, Type.Int target) {
-if (from.bits() > 64) {
-return Term.of(target, "coalesce(TRY_CAST(%1 AS %2), CASE WHEN %1 IS NOT NULL THEN %3 END)", x, target, lowBits(x, Types.INT128, target));
-}
-Term half = Term.constant(Types.UINT64, BigInteger.ONE.shiftLeft(63));
-return target.signed()
-? Term.of(target, "CASE WHEN %1 > %3 THEN xor((%1 - %2)::BIGINT, %4) ELSE %1::BIGINT END", x, half, Term.constant(Types.UINT64, Types.INT64.max()), Term.constant(Types.INT64, Long.MIN_VALUE))
-: Term.of(target, "CASE WHEN %1 < 0 THEN (%1::BIGINT & %3)::UBIGINT + %2 ELSE %1::UBIGINT END", x, half, Long.MAX_VALUE);
-}
+    private static Term to64Bits(Term x, Type.Int from, Type.Int target) {
+        if (from.bits() > 64) {
+            return Term.of(
+                    target,
+                    "coalesce(TRY_CAST(%1 AS %2), CASE WHEN %1 IS NOT NULL THEN %3 END)",
+                    x,
+                    target,
+                    lowBits(x, Types.INT128, target));
+        }
+        Term half = Term.constant(Types.UINT64, BigInteger.ONE.shiftLeft(63));
+        return target.signed()
+                ? Term.of(
+                        target,
+                        "CASE WHEN %1 > %3 THEN xor((%1 - %2)::BIGINT, %4) ELSE %1::BIGINT END",
+                        x,
+                        half,
+                        Term.constant(Types.UINT64, Types.INT64.max()),
+                        Term.constant(Types.INT64, Long.MIN_VALUE))
+                : Term.of(
+                        target,
+                        "CASE WHEN %1 < 0 THEN (%1::BIGINT & %3)::UBIGINT + %2 ELSE %1::UBIGINT END",
+                        x,
+                        half,
+                        Long.MAX_VALUE);
+    }
 
-private static Term lowBits(Term term, Type.Int wide, Type.Int target) {
+    private static Term lowBits(Term term, Type.Int wide, Type.Int target) {
         Primitive bits = Primitive.of("%1::%2 & %3::%2", term, wide, new Type.Int(target.bits(), false).max());
         if (!target.signed()) {
             return Term.cast(target, bits);

@@ -62,24 +62,35 @@ public final class TextConversions {
                     text));
         }
         Optional<Primitive> usual = UsualText.of(text, target);
-if (target instanceof Type.Int integer) {
-// The quick reader takes 18 digits. A longer number is the usual form if it prints the same.
-Primitive printsSame = Primitive.of("CASE WHEN strlen(%2) > 18 THEN CASE WHEN %1::VARCHAR = %2 THEN %1 END END", Primitive.of("TRY_CAST(%s AS %s)", text, target), text);
-return usual.map(quick -> integer.bits() < Long.SIZE ? quick : Primitive.call("coalesce", quick, printsSame));
-}
-Primitive cast = Primitive.of("TRY_CAST(%s AS %s)", text, target);
-if (target == Types.UUID) {
-return Optional.of(Primitive.of("CASE WHEN %1::VARCHAR = %2 THEN %1 END", cast, text));
-}
-// The quick reader leaves out numbers of many digits.
-Optional<Primitive> matched = pattern(target).map(pattern -> Primitive.of("CASE WHEN regexp_full_match(%s, %s) THEN %s END", text, pattern, cast));
-return usual.isPresent() && matched.isPresent() ? Optional.of(Primitive.call("coalesce", usual.get(), matched.get())) : usual.or(() -> matched);
-}
+        if (target instanceof Type.Int integer) {
+            // The quick reader takes 18 digits. A longer number is the usual form if it prints the same.
+            Primitive printsSame = Primitive.of(
+                    "CASE WHEN strlen(%2) > 18 THEN CASE WHEN %1::VARCHAR = %2 THEN %1 END END",
+                    Primitive.of("TRY_CAST(%s AS %s)", text, target), text);
+            return usual.map(
+                    quick -> integer.bits() < Long.SIZE ? quick : Primitive.call("coalesce", quick, printsSame));
+        }
+        Primitive cast = Primitive.of("TRY_CAST(%s AS %s)", text, target);
+        if (target == Types.UUID) {
+            return Optional.of(Primitive.of("CASE WHEN %1::VARCHAR = %2 THEN %1 END", cast, text));
+        }
+        // The quick reader leaves out numbers of many digits.
+        Optional<Primitive> matched = pattern(target)
+                .map(pattern -> Primitive.of("CASE WHEN regexp_full_match(%s, %s) THEN %s END", text, pattern, cast));
+        return usual.isPresent() && matched.isPresent()
+                ? Optional.of(Primitive.call("coalesce", usual.get(), matched.get()))
+                : usual.or(() -> matched);
+    }
 
-/** Looks the value up among the members of an Enum. The function gives the key and the result for each. */
-private static Primitive byMember(Term value, Type.Enumeration type, BiFunction<Long, String, Stream<?>> pair) { List<?> pairs = type.members().entrySet().stream() .flatMap(member -> pair.apply(member.getKey(), member.getValue())) .toList(); return Operator.SWITCH.of(value, pairs, Primitive.Untyped.NULL); }
+    /** Looks the value up among the members of an Enum. The function gives the key and the result for each. */
+    private static Primitive byMember(Term value, Type.Enumeration type, BiFunction<Long, String, Stream<?>> pair) {
+        List<?> pairs = type.members().entrySet().stream()
+                .flatMap(member -> pair.apply(member.getKey(), member.getValue()))
+                .toList();
+        return Operator.SWITCH.of(value, pairs, Primitive.Untyped.NULL);
+    }
 
-private static Optional<String> pattern(Type target) {
+    private static Optional<String> pattern(Type target) {
         if (target instanceof Type.Floating) {
             return Optional.of("-?\\d+(\\.\\d+)?");
         }

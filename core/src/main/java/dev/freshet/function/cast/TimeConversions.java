@@ -21,20 +21,24 @@ public final class TimeConversions {
             return term.value();
         }
         Type.Moment type = (Type.Moment) term.type().base();
-return type.isUtc() ? inMicroseconds(term) : Primitive.call(Zones.TO_LOCAL.name(), inMicroseconds(term), Zones.key(type.effectiveZone()));
-}
+        return type.isUtc()
+                ? inMicroseconds(term)
+                : Primitive.call(Zones.TO_LOCAL.name(), inMicroseconds(term), Zones.key(type.effectiveZone()));
+    }
 
-/** An instant as a TIMESTAMP. */
-public static Primitive inMicroseconds(Term instant) {
-return ((Type.Moment) instant.type().base()).precision() > 6 ? Primitive.call("make_timestamp", ticks(instant, 6)) : instant.value();
-}
+    /** An instant as a TIMESTAMP. */
+    public static Primitive inMicroseconds(Term instant) {
+        return ((Type.Moment) instant.type().base()).precision() > 6
+                ? Primitive.call("make_timestamp", ticks(instant, 6))
+                : instant.value();
+    }
 
-/** The day of a date, or of an instant in its type's zone, as a DATE. */
-public static Primitive day(Term term) {
-return term.type().base() instanceof Type.Moment type && !type.isUtc()
-? Primitive.call(Zones.LOCAL_DAY.name(), inMicroseconds(term), Zones.key(type.effectiveZone()))
-: Primitive.of("%s::DATE", local(term));
-}
+    /** The day of a date, or of an instant in its type's zone, as a DATE. */
+    public static Primitive day(Term term) {
+        return term.type().base() instanceof Type.Moment type && !type.isUtc()
+                ? Primitive.call(Zones.LOCAL_DAY.name(), inMicroseconds(term), Zones.key(type.effectiveZone()))
+                : Primitive.of("%s::DATE", local(term));
+    }
 
     /** The instant at which the type's zone shows a wall clock, which is a TIMESTAMP or a DATE. */
     public static Term fromLocal(Primitive wallClock, Type.Moment type) {
@@ -49,7 +53,12 @@ return term.type().base() instanceof Type.Moment type && !type.isUtc()
     private static Term inZone(JavaFunction callback, Primitive wallClock, Type.Moment type) {
         return type.isUtc()
                 ? Term.cast(type, wallClock)
-                : Term.cast(type, Primitive.call(callback.name(), Primitive.of("%s::TIMESTAMP", wallClock), Zones.key(type.effectiveZone())));
+                : Term.cast(
+                        type,
+                        Primitive.call(
+                                callback.name(),
+                                Primitive.of("%s::TIMESTAMP", wallClock),
+                                Zones.key(type.effectiveZone())));
     }
 
     /** The instant as a BIGINT, in units of 10^-precision seconds since 1970, rounded down. */
@@ -137,7 +146,12 @@ return term.type().base() instanceof Type.Moment type && !type.isUtc()
         }
         Term whole = Types.isInteger(term.type()) ? term : Term.of(term.type(), "trunc(%s)", term);
         long least = target == Types.DATE32 ? Ranges.firstDate(target).toEpochDay() : 0;
-        Term bounded = whole.let(x -> Term.of(Types.INT64, "CASE WHEN %1 < %2 THEN %2 WHEN %1 <= %3 THEN %1::BIGINT ELSE %3 END", x, least, Ranges.LAST_DATE_TIME));
+        Term bounded = whole.let(x -> Term.of(
+                Types.INT64,
+                "CASE WHEN %1 < %2 THEN %2 WHEN %1 <= %3 THEN %1::BIGINT ELSE %3 END",
+                x,
+                least,
+                Ranges.LAST_DATE_TIME));
         if (target instanceof Type.Moment moment) {
             return fromTicks(bounded.value(), moment);
         }

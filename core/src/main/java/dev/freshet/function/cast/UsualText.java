@@ -1,30 +1,33 @@
 package dev.freshet.function.cast;
 
-import dev.freshet.type.Addresses;
-import java.util.Arrays;
-import dev.freshet.type.FastFieldParser;
+import dev.freshet.block.PackedStrings;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Kernel;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Optional;
-import dev.freshet.block.PackedStrings;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Addresses;
+import dev.freshet.type.FastFieldParser;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
 /** Reads the text that nearly all values of a type have, as the readers of files do. Any other text gives NULL, and is left to the exact parsers. */
 public final class UsualText {
     private static final List<Class<?>> TEXT_AND_TYPE = List.of(String.class, String.class);
-    private static final JavaFunction NUMBER = JavaFunction.ofKernel("usual_number", Long.class, TEXT_AND_TYPE, chunk -> chunk.give(read(chunk)));
-    private static final JavaFunction FLOAT = JavaFunction.ofKernel("usual_float", Double.class, TEXT_AND_TYPE, chunk -> {
-        long[] bits = read(chunk);
-        double[] values = new double[bits.length];
-        Arrays.setAll(values, row -> Double.longBitsToDouble(bits[row]));
-        chunk.give(values);
-    });
-    private static final JavaFunction ISO_TIME =
-            JavaFunction.ofKernel("usual_time", LocalDateTime.class, List.of(String.class, Long.class, Long.class), UsualText::isoTimes);
+    private static final JavaFunction NUMBER =
+            JavaFunction.ofKernel("usual_number", Long.class, TEXT_AND_TYPE, chunk -> chunk.give(read(chunk)));
+    private static final JavaFunction FLOAT =
+            JavaFunction.ofKernel("usual_float", Double.class, TEXT_AND_TYPE, chunk -> {
+                long[] bits = read(chunk);
+                double[] values = new double[bits.length];
+                Arrays.setAll(values, row -> Double.longBitsToDouble(bits[row]));
+                chunk.give(values);
+            });
+    private static final JavaFunction ISO_TIME = JavaFunction.ofKernel(
+            "usual_time", LocalDateTime.class, List.of(String.class, Long.class, Long.class), UsualText::isoTimes);
 
     static final List<JavaFunction> CALLBACKS = List.of(NUMBER, FLOAT, ISO_TIME);
 
@@ -37,7 +40,8 @@ public final class UsualText {
     /** Nearer to 1970 than this, an offset can take a time out of its type's range. */
     private static final long FIRST_SAFE_TIME = 2 * 24 * 60 * MINUTE;
 
-    private static final FastFieldParser CLOCK = FastFieldParser.of(new Type.DateTime64(MAX_PLACES, null)).orElseThrow();
+    private static final FastFieldParser CLOCK =
+            FastFieldParser.of(new Type.DateTime64(MAX_PLACES, null)).orElseThrow();
 
     private UsualText() {}
 
@@ -45,7 +49,9 @@ public final class UsualText {
     static Optional<Primitive> of(Term text, Type type) {
         if (type == Types.IPV4 || FastFieldParser.of(type).isPresent()) {
             JavaFunction reader = Types.isFloat(type) ? FLOAT : NUMBER;
-            return Optional.of(FieldConversions.fromUsual(Term.of(Types.INT64, Primitive.call(reader.name(), text, type.toString())), type).value());
+            return Optional.of(FieldConversions.fromUsual(
+                            Term.of(Types.INT64, Primitive.call(reader.name(), text, type.toString())), type)
+                    .value());
         }
         return Optional.empty();
     }
@@ -59,11 +65,15 @@ public final class UsualText {
 
     private static long[] read(Kernel.Chunk chunk) {
         Type type = CastCallbacks.type(chunk.constantString(1));
-        FastFieldParser parser = type == Types.IPV4 ? UsualText::address : FastFieldParser.of(type).orElseThrow();
+        FastFieldParser parser = type == Types.IPV4
+                ? UsualText::address
+                : FastFieldParser.of(type).orElseThrow();
         PackedStrings texts = chunk.strings(0);
         long[] values = new long[chunk.size()];
         for (int row = 0; row < values.length; row++) {
-            values[row] = texts.start(row) == texts.end(row) ? FastFieldParser.UNUSUAL : parser.read(texts.bytes(), texts.start(row), texts.end(row));
+            values[row] = texts.start(row) == texts.end(row)
+                    ? FastFieldParser.UNUSUAL
+                    : parser.read(texts.bytes(), texts.start(row), texts.end(row));
             if (values[row] == FastFieldParser.UNUSUAL) {
                 chunk.giveNull(row);
             }
@@ -115,7 +125,9 @@ public final class UsualText {
         }
         int hours = twoDigits(text, at + 1);
         int minutes = twoDigits(text, at + 4);
-        return hours > MAX_OFFSET_HOURS || minutes >= 60 ? ZoneOffsets.UNSTEADY : (text[at] == '-' ? -1 : 1) * (hours * 60L + minutes) * MINUTE;
+        return hours > MAX_OFFSET_HOURS || minutes >= 60
+                ? ZoneOffsets.UNSTEADY
+                : (text[at] == '-' ? -1 : 1) * (hours * 60L + minutes) * MINUTE;
     }
 
     /** Anything but two digits gives a number that is too large. */

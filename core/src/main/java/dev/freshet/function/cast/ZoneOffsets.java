@@ -1,11 +1,12 @@
 package dev.freshet.function.cast;
 
-import java.util.Arrays;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.zone.ZoneRules;
+import java.util.Arrays;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.time.zone.ZoneRules;
+
 /** A zone's offsets from 1900 to 2300 as a table, in which a lookup takes a few nanoseconds. Times and offsets are in microseconds. */
 final class ZoneOffsets {
     /** Stands for an offset that the zone's rules must be asked for. */
@@ -38,7 +39,8 @@ final class ZoneOffsets {
                         change -> change != null && change.toEpochSecond() * MICROS < END,
                         change -> rules.nextTransition(change.getInstant()))
                 .mapToLong(change -> change.toEpochSecond() * MICROS);
-        starts = LongStream.concat(LongStream.concat(LongStream.of(FIRST), changes), LongStream.of(END)).toArray();
+        starts = LongStream.concat(LongStream.concat(LongStream.of(FIRST), changes), LongStream.of(END))
+                .toArray();
         offsets = Arrays.stream(starts).map(this::byRules).toArray();
         for (int span = 1; span < periods.length; span++) {
             periods[span] = period(FIRST + ((long) span << SPAN_BITS), periods[span - 1]);

@@ -39,19 +39,21 @@ enum Digest {
     }
 
     /** The function, for one thread. */
-UnaryOperator<byte[]> open() {
-return switch (this) {
-case SIP_128 -> data -> {
-SipHash halves = new SipHash(data, 0, data.length);
-return ValueHash.bytes(halves.low(), halves.high());
-};
-case SIP_128_REFERENCE -> SipHash::reference;
-case MURMUR3_128 -> data -> {
-long[] halves = MurmurHash3.hash128x64(data);
-return ValueHash.bytes(halves[0], halves[1]);
-};
-case SHA_512_256 -> DigestUtils.getSha512_256Digest()::digest;
-default -> DigestUtils.getDigest(name().replace('_', '-'))::digest;
-};
-}
+    UnaryOperator<byte[]> open() {
+        return switch (this) {
+            case SIP_128 ->
+                data -> {
+                    SipHash halves = new SipHash(data, 0, data.length);
+                    return ValueHash.bytes(halves.low(), halves.high());
+                };
+            case SIP_128_REFERENCE -> SipHash::reference;
+            case MURMUR3_128 ->
+                data -> {
+                    long[] halves = MurmurHash3.hash128x64(data);
+                    return ValueHash.bytes(halves[0], halves[1]);
+                };
+            case SHA_512_256 -> DigestUtils.getSha512_256Digest()::digest;
+            default -> DigestUtils.getDigest(name().replace('_', '-'))::digest;
+        };
+    }
 }

@@ -1,13 +1,11 @@
 package dev.freshet.function.hash;
-import dev.freshet.function.primitive.Kernel;
-import dev.freshet.block.PackedStrings;
-import dev.freshet.function.primitive.JavaFunction.Unsigned;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.function.Invocation.MANY;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.freshet.block.PackedStrings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
@@ -17,6 +15,8 @@ import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.JavaFunction.Unsigned;
+import dev.freshet.function.primitive.Kernel;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
@@ -48,31 +48,35 @@ public final class HashFunctions {
     private static final List<Digest> DIGESTS = List.of(Digest.values());
 
     /** Each of these four takes the hash's place among all hashes, or its width, as its last argument. */
-private static final JavaFunction OF_BYTES = JavaFunction.ofKernel("hash_bytes", Unsigned.class, List.of(String.class, Long.class), chunk -> {
-ValueHash hash = hash(chunk, 1);
-chunk.give(JavaFunction.each(chunk, (bytes, start, end) -> hash.ofBytes(bytes, start, end - start)));
-});
+    private static final JavaFunction OF_BYTES =
+            JavaFunction.ofKernel("hash_bytes", Unsigned.class, List.of(String.class, Long.class), chunk -> {
+                ValueHash hash = hash(chunk, 1);
+                chunk.give(JavaFunction.each(chunk, (bytes, start, end) -> hash.ofBytes(bytes, start, end - start)));
+            });
 
-private static final JavaFunction OF_NUMBER = JavaFunction.ofKernel("hash_number", Unsigned.class, List.of(Unsigned.class, Long.class, Long.class), chunk -> {
-long[] numbers = chunk.longs(0);
-hash(chunk, 2).ofNumbers(numbers, (int) chunk.constantLong(1));
-chunk.give(numbers);
-});
-private static final JavaFunction COMBINE = JavaFunction.ofKernel("hash_pair", Unsigned.class, List.of(Unsigned.class, Unsigned.class, Long.class), chunk -> {
-ValueHash hash = hash(chunk, 2);
-long[] earlier = chunk.longs(0);
-long[] next = chunk.longs(1);
-Arrays.setAll(next, row -> hash.combine(earlier[row], next[row]));
-chunk.give(next);
-});
-private static final JavaFunction OF_INTEGER = JavaFunction.ofKernel("hash_integer", Unsigned.class, List.of(Unsigned.class, Long.class), chunk -> {
-boolean isNarrow = chunk.constantLong(1) == Integer.SIZE;
-long[] numbers = chunk.longs(0);
-for (int row = 0; row < numbers.length; row++) {
-numbers[row] = isNarrow ? ValueHash.intHash32(numbers[row]) : ValueHash.intHash64(numbers[row]);
-}
-chunk.give(numbers);
-});
+    private static final JavaFunction OF_NUMBER = JavaFunction.ofKernel(
+            "hash_number", Unsigned.class, List.of(Unsigned.class, Long.class, Long.class), chunk -> {
+                long[] numbers = chunk.longs(0);
+                hash(chunk, 2).ofNumbers(numbers, (int) chunk.constantLong(1));
+                chunk.give(numbers);
+            });
+    private static final JavaFunction COMBINE = JavaFunction.ofKernel(
+            "hash_pair", Unsigned.class, List.of(Unsigned.class, Unsigned.class, Long.class), chunk -> {
+                ValueHash hash = hash(chunk, 2);
+                long[] earlier = chunk.longs(0);
+                long[] next = chunk.longs(1);
+                Arrays.setAll(next, row -> hash.combine(earlier[row], next[row]));
+                chunk.give(next);
+            });
+    private static final JavaFunction OF_INTEGER =
+            JavaFunction.ofKernel("hash_integer", Unsigned.class, List.of(Unsigned.class, Long.class), chunk -> {
+                boolean isNarrow = chunk.constantLong(1) == Integer.SIZE;
+                long[] numbers = chunk.longs(0);
+                for (int row = 0; row < numbers.length; row++) {
+                    numbers[row] = isNarrow ? ValueHash.intHash32(numbers[row]) : ValueHash.intHash64(numbers[row]);
+                }
+                chunk.give(numbers);
+            });
     private static final JavaFunction FLOAT_BITS = JavaFunction.of(
             "float_bits",
             Long.class,
@@ -85,19 +89,21 @@ chunk.give(numbers);
             String.class,
             List.of(String.class, Long.class),
             a -> littleEndian((String) a[0], ((Long) a[1]).intValue()));
-    private static final JavaFunction DIGEST = JavaFunction.ofKernel("digest", String.class, List.of(String.class, Long.class), chunk -> {
-UnaryOperator<byte[]> digest = DIGESTS.get((int) chunk.constantLong(1)).open();
-PackedStrings strings = chunk.strings(0);
-for (int row = 0; row < chunk.size(); row++) {
-byte[] result = digest.apply(strings.copy(row));
-chunk.give(row, result, 0, result.length);
-}
-});
-private static final JavaFunction CHECKSUM = JavaFunction.ofBytes("crc32", Long.class, (bytes, start, end) -> {
-CRC32 checksum = new CRC32();
-checksum.update(bytes, start, end - start);
-return checksum.getValue();
-});
+    private static final JavaFunction DIGEST =
+            JavaFunction.ofKernel("digest", String.class, List.of(String.class, Long.class), chunk -> {
+                UnaryOperator<byte[]> digest =
+                        DIGESTS.get((int) chunk.constantLong(1)).open();
+                PackedStrings strings = chunk.strings(0);
+                for (int row = 0; row < chunk.size(); row++) {
+                    byte[] result = digest.apply(strings.copy(row));
+                    chunk.give(row, result, 0, result.length);
+                }
+            });
+    private static final JavaFunction CHECKSUM = JavaFunction.ofBytes("crc32", Long.class, (bytes, start, end) -> {
+        CRC32 checksum = new CRC32();
+        checksum.update(bytes, start, end - start);
+        return checksum.getValue();
+    });
 
     private HashFunctions() {}
 
@@ -108,7 +114,8 @@ return checksum.getValue();
             table.scalar(hash.function(), 0, MANY).is(call -> {
                 Term result = fold(call, hash, null, call.arguments());
                 return Casts.to(
-                        result == null ? constant(hash, OF_NOTHING) : result, hash.isNarrow() ? Types.UINT32 : Types.UINT64);
+                        result == null ? constant(hash, OF_NOTHING) : result,
+                        hash.isNarrow() ? Types.UINT32 : Types.UINT64);
             });
         }
         for (Digest digest : DIGESTS) {
@@ -117,7 +124,10 @@ return checksum.getValue();
         Stream.of(Types.UINT32, Types.UINT64)
                 .forEach(type -> table.scalar("intHash" + type.bits(), 1)
                         .is(call -> Casts.to(
-                                OF_INTEGER.on(Types.UINT64, bits(call.get(0, HashFunctions::isWhole, "an integer"), Types.UINT64), number(type.bits())),
+                                OF_INTEGER.on(
+                                        Types.UINT64,
+                                        bits(call.get(0, HashFunctions::isWhole, "an integer"), Types.UINT64),
+                                        number(type.bits())),
                                 type)));
         table.scalar("URLHash", 1, 2).is(call -> {
             Term url = call.size() == 1
@@ -138,15 +148,16 @@ return checksum.getValue();
     }
 
     private static ValueHash hash(Kernel.Chunk chunk, int argument) {
-return HASHES.get((int) chunk.constantLong(argument));
-}
+        return HASHES.get((int) chunk.constantLong(argument));
+    }
 
     private static Term number(long value) {
         return Term.constant(Types.INT64, value);
     }
 
     private static Term constant(ValueHash hash, long value) {
-        return Term.constant(Types.UINT64, new BigInteger(Long.toUnsignedString(hash.isNarrow() ? value & 0xFFFFFFFFL : value)));
+        return Term.constant(
+                Types.UINT64, new BigInteger(Long.toUnsignedString(hash.isNarrow() ? value & 0xFFFFFFFFL : value)));
     }
 
     /** Adds the values to the hash of those before them, which is null if there were none. */
@@ -159,13 +170,18 @@ return HASHES.get((int) chunk.constantLong(argument));
             if (type instanceof Type.Tuple) {
                 result = requireNonNullElse(fold(call, hash, result, value.fields()), constant(hash, OF_NOTHING));
             } else if (SqlTypes.layout(type) instanceof Type.Array array && !(type instanceof Type.AggregateState)) {
-                Term length = OF_INTEGER.on(Types.UINT64, Primitive.of("len(%s)::UBIGINT", value), number(hash.isNarrow() ? Integer.SIZE : Long.SIZE));
+                Term length = OF_INTEGER.on(
+                        Types.UINT64,
+                        Primitive.of("len(%s)::UBIGINT", value),
+                        number(hash.isNarrow() ? Integer.SIZE : Long.SIZE));
                 Term elements = Composites.map(
                         value,
                         array.element(),
                         "element",
                         element -> requireNonNull(fold(call, hash, null, List.of(element))));
-                result = Term.of( Types.UINT64, "list_reduce(list_prepend(%s, %s), lambda earlier, next: %s)",
+                result = Term.of(
+                        Types.UINT64,
+                        "list_reduce(list_prepend(%s, %s), lambda earlier, next: %s)",
                         result == null ? length : combine.apply(result, length),
                         elements,
                         combine.apply(Term.of(Types.UINT64, "earlier"), Term.of(Types.UINT64, "next")));
@@ -175,7 +191,8 @@ return HASHES.get((int) chunk.constantLong(argument));
                 Term own = plain.type() == Types.NOTHING
                         ? ofNull
                         : width(plain.type()) > 0
-                                ? OF_NUMBER.on(Types.UINT64, bits(plain, Types.UINT64), number(width(plain.type())), id) : OF_BYTES.on(Types.UINT64, asBytes(call, plain), id);
+                                ? OF_NUMBER.on(Types.UINT64, bits(plain, Types.UINT64), number(width(plain.type())), id)
+                                : OF_BYTES.on(Types.UINT64, asBytes(call, plain), id);
                 own = type.isNullable() ? Term.of(Types.UINT64, "coalesce(%s, %s)", own, ofNull) : own;
                 result = result == null ? own : combine.apply(result, own);
             }
@@ -216,8 +233,11 @@ return HASHES.get((int) chunk.constantLong(argument));
     }
 
     private static Term bits(Term value, Type type) {
-Term number = Types.isFloat(value.type()) ? FLOAT_BITS.on(Types.INT64, Casts.to(value, Types.FLOAT64), number(width(value.type()))) : value;
-return Casts.to(number, type); }
+        Term number = Types.isFloat(value.type())
+                ? FLOAT_BITS.on(Types.INT64, Casts.to(value, Types.FLOAT64), number(width(value.type())))
+                : value;
+        return Casts.to(number, type);
+    }
 
     /** The value's bytes as a String. */
     public static Term asBytes(Invocation call, Term value) {

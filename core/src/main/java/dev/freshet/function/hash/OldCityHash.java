@@ -2,9 +2,6 @@ package dev.freshet.function.hash;
 
 import static java.lang.Long.rotateRight;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-
 /** The 64-bit CityHash of version 1.0.2. Libraries have only later versions, which give other values. */
 final class OldCityHash {
     private static final long K0 = 0xc3a5c85c97cb3127L;
@@ -16,16 +13,17 @@ final class OldCityHash {
     private record Pair(long first, long second) {}
 
     private final byte[] bytes;
-private final int origin;
-private final int length;
+    private final int origin;
+    private final int length;
 
-private OldCityHash(byte[] bytes, int origin, int length) {
-this.bytes = bytes;
-this.origin = origin;
-this.length = length;
-}
+    private OldCityHash(byte[] bytes, int origin, int length) {
+        this.bytes = bytes;
+        this.origin = origin;
+        this.length = length;
+    }
 
-static long of(byte[] data, int start, int length) { OldCityHash hash = new OldCityHash(data, start, length);
+    static long of(byte[] data, int start, int length) {
+        OldCityHash hash = new OldCityHash(data, start, length);
         if (length <= 32) {
             return length <= 16 ? hash.upTo16() : hash.upTo32();
         }
@@ -48,24 +46,23 @@ static long of(byte[] data, int start, int length) { OldCityHash hash = new OldC
     }
 
     private long word(int offset) {
-        return (long) ValueHash.WORDS.get(bytes, origin + offset); }
+        return (long) ValueHash.WORDS.get(bytes, origin + offset);
+    }
 
-private long octet(int offset) {
-return bytes[origin + offset] & 0xFFL;
-}
+    private long octet(int offset) {
+        return bytes[origin + offset] & 0xFFL;
+    }
 
-private long halfWord(int offset) {
-return octet(offset) | octet(offset + 1) << 8 | octet(offset + 2) << 16 | octet(offset + 3) << 24;
-}
+    private long halfWord(int offset) {
+        return octet(offset) | octet(offset + 1) << 8 | octet(offset + 2) << 16 | octet(offset + 3) << 24;
+    }
 
     private long upTo16() {
         if (length > 8) {
             long last = word(length - 8);
             return ofPair(word(0), rotateRight(last + length, length)) ^ last;
         } else if (length >= 4) {
-            return ofPair(
-                    length + (halfWord(0) << 3),
-                    halfWord(length - 4));
+            return ofPair(length + (halfWord(0) << 3), halfWord(length - 4));
         } else if (length == 0) {
             return K2;
         }

@@ -2,9 +2,6 @@ package dev.freshet.function.hash;
 
 import static java.lang.Long.rotateLeft;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-
 /** SipHash-2-4 with a key of zeros. ClickHouse's 128 bits are the two halves of the 64-bit result, which no library gives. */
 final class SipHash {
     private long v0 = 0x736f6d6570736575L;
@@ -12,21 +9,23 @@ final class SipHash {
     private long v2 = 0x6c7967656e657261L;
     private long v3 = 0x7465646279746573L;
 
-    SipHash(byte[] data, int start, int length) { this(data, start, length, false); }
+    SipHash(byte[] data, int start, int length) {
+        this(data, start, length, false);
+    }
 
     /** @param isWide asks for the first half of the algorithm's own 128-bit result */
     private SipHash(byte[] data, int start, int length, boolean isWide) {
-v1 ^= isWide ? 0xEE : 0;
-int tail = start + length / Long.BYTES * Long.BYTES;
-for (int at = start; at < tail; at += Long.BYTES) {
-absorb((long) ValueHash.WORDS.get(data, at));
-}
-long last = (long) length << (Long.SIZE - Byte.SIZE);
-for (int at = tail; at < start + length; at++) {
-last |= (data[at] & 0xFFL) << (Byte.SIZE * (at - tail));
-}
-absorb(last);
-v2 ^= isWide ? 0xEE : 0xFF;
+        v1 ^= isWide ? 0xEE : 0;
+        int tail = start + length / Long.BYTES * Long.BYTES;
+        for (int at = start; at < tail; at += Long.BYTES) {
+            absorb((long) ValueHash.WORDS.get(data, at));
+        }
+        long last = (long) length << (Long.SIZE - Byte.SIZE);
+        for (int at = tail; at < start + length; at++) {
+            last |= (data[at] & 0xFFL) << (Byte.SIZE * (at - tail));
+        }
+        absorb(last);
+        v2 ^= isWide ? 0xEE : 0xFF;
         rounds(4);
     }
 
@@ -48,12 +47,12 @@ v2 ^= isWide ? 0xEE : 0xFF;
     }
 
     private void absorb(long word) {
-v3 ^= word;
-rounds(2);
-v0 ^= word;
-}
+        v3 ^= word;
+        rounds(2);
+        v0 ^= word;
+    }
 
-private void rounds(int count) {
+    private void rounds(int count) {
         for (int round = 0; round < count; round++) {
             v0 += v1;
             v1 = rotateLeft(v1, 13) ^ v0;

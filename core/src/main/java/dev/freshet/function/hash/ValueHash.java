@@ -1,16 +1,16 @@
 package dev.freshet.function.hash;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import net.jpountz.xxhash.XXHashFactory;
-
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import net.jpountz.xxhash.XXHash32;
+import net.jpountz.xxhash.XXHashFactory;
 import net.openhft.hashing.LongHashFunction;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.codec.digest.MurmurHash2;
 import org.apache.commons.codec.digest.MurmurHash3;
-import net.jpountz.xxhash.XXHash32;
 
 /** The hashes that take any number of values of any type, and give a number. One of 32 bits is in the low half of a long. */
 enum ValueHash {
@@ -28,7 +28,7 @@ enum ValueHash {
 
     static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-private final String function;
+    private final String function;
 
     ValueHash(String function) {
         this.function = function;
@@ -43,42 +43,47 @@ private final String function;
     }
 
     long ofBytes(byte[] data, int start, int length) {
-return switch (this) {
-case CITY_64 -> OldCityHash.of(data, start, length);
-case FARM_64 -> LongHashFunction.farmNa().hashBytes(data, start, length);
-case SIP_64 -> {
-SipHash halves = new SipHash(data, start, length);
-yield halves.low() ^ halves.high();
-}
-case XX_32 -> Integer.toUnsignedLong(Xx32.HASH.hash(data, start, length, 0));
-case XX_64 -> LongHashFunction.xx().hashBytes(data, start, length);
-case XX_3 -> LongHashFunction.xx3().hashBytes(data, start, length);
-case MURMUR3_32 -> Integer.toUnsignedLong(MurmurHash3.hash32x86(data, start, length, 0));
-case MURMUR3_64 -> {
-long[] halves = MurmurHash3.hash128x64(data, start, length, 0);
-yield halves[0] ^ halves[1];
-}
-case HALF_MD5 -> ByteBuffer.wrap(DigestUtils.md5(Arrays.copyOfRange(data, start, start + length))).getLong();
-case MURMUR2_32 -> Integer.toUnsignedLong(MurmurHash2.hash32(Arrays.copyOfRange(data, start, start + length), length, 0));
-case MURMUR2_64 -> MurmurHash2.hash64(Arrays.copyOfRange(data, start, start + length), length, 0);
-};
-}
+        return switch (this) {
+            case CITY_64 -> OldCityHash.of(data, start, length);
+            case FARM_64 -> LongHashFunction.farmNa().hashBytes(data, start, length);
+            case SIP_64 -> {
+                SipHash halves = new SipHash(data, start, length);
+                yield halves.low() ^ halves.high();
+            }
+            case XX_32 -> Integer.toUnsignedLong(Xx32.HASH.hash(data, start, length, 0));
+            case XX_64 -> LongHashFunction.xx().hashBytes(data, start, length);
+            case XX_3 -> LongHashFunction.xx3().hashBytes(data, start, length);
+            case MURMUR3_32 -> Integer.toUnsignedLong(MurmurHash3.hash32x86(data, start, length, 0));
+            case MURMUR3_64 -> {
+                long[] halves = MurmurHash3.hash128x64(data, start, length, 0);
+                yield halves[0] ^ halves[1];
+            }
+            case HALF_MD5 ->
+                ByteBuffer.wrap(DigestUtils.md5(Arrays.copyOfRange(data, start, start + length)))
+                        .getLong();
+            case MURMUR2_32 ->
+                Integer.toUnsignedLong(MurmurHash2.hash32(Arrays.copyOfRange(data, start, start + length), length, 0));
+            case MURMUR2_64 -> MurmurHash2.hash64(Arrays.copyOfRange(data, start, start + length), length, 0);
+        };
+    }
 
-/** Its library is loaded when the hash is first used. */
-private static final class Xx32 {
-static final XXHash32 HASH = XXHashFactory.safeInstance().hash32();
-}
+    /** Its library is loaded when the hash is first used. */
+    private static final class Xx32 {
+        static final XXHash32 HASH = XXHashFactory.safeInstance().hash32();
+    }
 
-/** Replaces numbers that have so many bytes by their hashes. */
-void ofNumbers(long[] numbers, int width) {
-long mask = -1L >>> (Long.SIZE - Byte.SIZE * width);
-ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-for (int i = 0; i < numbers.length; i++) {
-numbers[i] = this == CITY_64 || this == FARM_64 ? intHash64(numbers[i] & mask) : ofBytes(bytes.putLong(0, numbers[i]).array(), 0, width);
-}
-}
+    /** Replaces numbers that have so many bytes by their hashes. */
+    void ofNumbers(long[] numbers, int width) {
+        long mask = -1L >>> (Long.SIZE - Byte.SIZE * width);
+        ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        for (int i = 0; i < numbers.length; i++) {
+            numbers[i] = this == CITY_64 || this == FARM_64
+                    ? intHash64(numbers[i] & mask)
+                    : ofBytes(bytes.putLong(0, numbers[i]).array(), 0, width);
+        }
+    }
 
-/** What an array adds ahead of its elements. */
+    /** What an array adds ahead of its elements. */
     long ofLength(long length) {
         return isNarrow() ? intHash32(length) : intHash64(length);
     }

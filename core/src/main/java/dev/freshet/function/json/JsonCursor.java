@@ -1,9 +1,10 @@
 package dev.freshet.function.json;
 
-import java.util.Arrays;
-import java.math.BigInteger;
-import dev.freshet.type.EngineStrings;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.freshet.type.EngineStrings;
+import java.math.BigInteger;
+import java.util.Arrays;
 
 /**
  * Checks a JSON document and finds a value in it, in one pass over its bytes. A library's parser takes longer to start than this takes
@@ -85,7 +86,9 @@ final class JsonCursor {
 
     private int space(int from) {
         int at = from;
-        while (at < limit && bytes[at] <= ' ' && (bytes[at] == ' ' || bytes[at] == '\n' || bytes[at] == '\t' || bytes[at] == '\r')) {
+        while (at < limit
+                && bytes[at] <= ' '
+                && (bytes[at] == ' ' || bytes[at] == '\n' || bytes[at] == '\t' || bytes[at] == '\r')) {
             at++;
         }
         return at;
@@ -102,15 +105,15 @@ final class JsonCursor {
 
     /** Returns the place after the value. The level is the number of steps that lead to it. */
     private int value(int at, int depth, int level) {
-        int after =
-                switch (peek(at)) {
-                    case '"' -> string(at);
-                    case '{', '[' -> depth < MAX_DEPTH ? container(at, depth, level < steps.size() ? level : OFF_THE_PATH) : BROKEN;
-                    case 't' -> has(at, TRUE) ? at + TRUE.length : BROKEN;
-                    case 'f' -> has(at, FALSE) ? at + FALSE.length : BROKEN;
-                    case 'n' -> has(at, NULL) ? at + NULL.length : BROKEN;
-                    default -> number(at);
-                };
+        int after = switch (peek(at)) {
+            case '"' -> string(at);
+            case '{', '[' ->
+                depth < MAX_DEPTH ? container(at, depth, level < steps.size() ? level : OFF_THE_PATH) : BROKEN;
+            case 't' -> has(at, TRUE) ? at + TRUE.length : BROKEN;
+            case 'f' -> has(at, FALSE) ? at + FALSE.length : BROKEN;
+            case 'n' -> has(at, NULL) ? at + NULL.length : BROKEN;
+            default -> number(at);
+        };
         if (level == steps.size()) {
             start = at;
             end = after;
@@ -179,7 +182,9 @@ final class JsonCursor {
                 continue;
             }
             hadEscape |= next == '\\';
-            int length = next == '\\' ? JsonStrings.escapeLength(bytes, at, limit) : next < 0 ? EngineStrings.characterLength(bytes, at, limit) : 0;
+            int length = next == '\\'
+                    ? JsonStrings.escapeLength(bytes, at, limit)
+                    : next < 0 ? EngineStrings.characterLength(bytes, at, limit) : 0;
             if (length == 0) {
                 return BROKEN;
             }
@@ -210,7 +215,8 @@ final class JsonCursor {
         String text = new String(bytes, from, at - from, ISO_8859_1);
         boolean fits = at > whole
                 ? Double.isFinite(Double.parseDouble(text))
-                : text.length() <= MAX_INTEGER_LENGTH && new BigInteger(text).bitLength() <= (first > from ? Long.SIZE - 1 : Long.SIZE);
+                : text.length() <= MAX_INTEGER_LENGTH
+                        && new BigInteger(text).bitLength() <= (first > from ? Long.SIZE - 1 : Long.SIZE);
         return fits ? at : BROKEN;
     }
 }

@@ -1,21 +1,22 @@
 package dev.freshet.function.json;
-import java.util.function.ObjIntConsumer;
-import java.util.OptionalDouble;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import dev.freshet.type.EngineStrings;
-import java.util.function.IntFunction;
-import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.Kernel;
-import java.util.List;
-import java.util.Locale;
-import java.util.OptionalLong;
-import dev.freshet.block.PackedStrings;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.io.NumberInput;
+import dev.freshet.block.PackedStrings;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Kernel;
+import dev.freshet.type.EngineStrings;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
+import java.util.regex.Pattern;
 
 /** The functions that read JSON text. Most take a document and its {@link JsonSteps}. All give NULL if there is no such value, or it is not of their kind. */
 final class JsonKernels {
@@ -31,11 +32,15 @@ final class JsonKernels {
     /** Gives the value of {@code JSONType}. */
     static final JavaFunction KIND = ofLong("json_kind", Long.class, AT_STEPS, (json, flag) -> kind(json));
 
-    static final JavaFunction LENGTH =
-            ofLong("json_length", Long.class, AT_STEPS, (json, flag) -> OptionalLong.of(json.children((keyStart, keyEnd, start, end) -> {})));
+    static final JavaFunction LENGTH = ofLong(
+            "json_length",
+            Long.class,
+            AT_STEPS,
+            (json, flag) -> OptionalLong.of(json.children((keyStart, keyEnd, start, end) -> {})));
 
     /** These three take a flag, which says whether true and false count as numbers. */
-    static final JavaFunction SIGNED = ofLong("json_signed", Long.class, WITH_FLAG, (json, flag) -> integer(json, flag, true));
+    static final JavaFunction SIGNED =
+            ofLong("json_signed", Long.class, WITH_FLAG, (json, flag) -> integer(json, flag, true));
 
     static final JavaFunction UNSIGNED =
             ofLong("json_unsigned", JavaFunction.Unsigned.class, WITH_FLAG, (json, flag) -> integer(json, flag, false));
@@ -43,27 +48,41 @@ final class JsonKernels {
     static final JavaFunction REAL = JavaFunction.ofKernel("json_float", Double.class, WITH_FLAG, chunk -> {
         boolean takesTruth = chunk.constantLong(2) != 0;
         double[] results = new double[chunk.size()];
-        forEach(chunk, (json, row) -> real(numeral(json, takesTruth)).ifPresentOrElse(value -> results[row] = value, () -> chunk.giveNull(row)));
+        forEach(
+                chunk,
+                (json, row) -> real(numeral(json, takesTruth))
+                        .ifPresentOrElse(value -> results[row] = value, () -> chunk.giveNull(row)));
         chunk.give(results);
     });
 
     static final JavaFunction TRUTH = ofLong("json_truth", Long.class, AT_STEPS, (json, flag) -> truth(json));
 
     /** Gives a string's characters, and any other value but null as it is printed. */
-    static final JavaFunction TEXT = JavaFunction.ofKernel("json_text", String.class, AT_STEPS, chunk -> forEach(chunk, (json, row) -> text(json, chunk, row)));
+    static final JavaFunction TEXT = JavaFunction.ofKernel(
+            "json_text", String.class, AT_STEPS, chunk -> forEach(chunk, (json, row) -> text(json, chunk, row)));
 
-    static final JavaFunction RAW = JavaFunction.ofKernel("json_raw", String.class, AT_STEPS, chunk -> forEach(chunk, (json, row) -> raw(json, chunk, row)));
+    static final JavaFunction RAW = JavaFunction.ofKernel(
+            "json_raw", String.class, AT_STEPS, chunk -> forEach(chunk, (json, row) -> raw(json, chunk, row)));
 
     /** These two take one step that differs from row to row, and give the value there as a document. */
     static final JavaFunction MEMBER = JavaFunction.ofKernel("json_member", String.class, AT_STEPS, chunk -> {
-        PackedStrings keys = chunk.strings(1);
-        forEach(chunk, row -> JsonSteps.of(keys.copy(row), 0), (json, row) -> chunk.give(row, json.bytes, json.start, json.end));
-    }).keepingText();
+                PackedStrings keys = chunk.strings(1);
+                forEach(
+                        chunk,
+                        row -> JsonSteps.of(keys.copy(row), 0),
+                        (json, row) -> chunk.give(row, json.bytes, json.start, json.end));
+            })
+            .keepingText();
 
-    static final JavaFunction CHILD = JavaFunction.ofKernel("json_child", String.class, List.of(String.class, Long.class), chunk -> {
-        long[] places = chunk.longs(1);
-        forEach(chunk, row -> JsonSteps.of(null, places[row]), (json, row) -> chunk.give(row, json.bytes, json.start, json.end));
-    }).keepingText();
+    static final JavaFunction CHILD = JavaFunction.ofKernel(
+                    "json_child", String.class, List.of(String.class, Long.class), chunk -> {
+                        long[] places = chunk.longs(1);
+                        forEach(
+                                chunk,
+                                row -> JsonSteps.of(null, places[row]),
+                                (json, row) -> chunk.give(row, json.bytes, json.start, json.end));
+                    })
+            .keepingText();
 
     /** These three give documents, each after a {@link #SEPARATOR}: an array's elements, and an object's keys and values. */
     static final JavaFunction ELEMENTS = ofChildren("json_elements", '[', false);
@@ -71,7 +90,8 @@ final class JsonKernels {
     static final JavaFunction KEYS = ofChildren("json_keys", '{', true);
     static final JavaFunction VALUES = ofChildren("json_values", '{', false);
 
-    static final List<JavaFunction> ALL = List.of(KIND, LENGTH, SIGNED, UNSIGNED, REAL, TRUTH, TEXT, RAW, MEMBER, CHILD, ELEMENTS, KEYS, VALUES);
+    static final List<JavaFunction> ALL =
+            List.of(KIND, LENGTH, SIGNED, UNSIGNED, REAL, TRUTH, TEXT, RAW, MEMBER, CHILD, ELEMENTS, KEYS, VALUES);
 
     private interface ToLong {
         OptionalLong apply(JsonCursor json, boolean flag);
@@ -113,15 +133,22 @@ final class JsonKernels {
     }
 
     private static JavaFunction ofChildren(String name, char bracket, boolean givesKeys) {
-        return JavaFunction.ofKernel(name, String.class, AT_STEPS, chunk -> forEach(chunk, (json, row) -> {
-                    StringBuilder list = new StringBuilder();
-                    if (json.first() == bracket) {
-                        json.children((keyStart, keyEnd, start, end) -> list.append(SEPARATOR)
-                                .append(givesKeys ? new String(json.bytes, keyStart, keyEnd - keyStart, UTF_8) : new String(json.bytes, start, end - start, UTF_8)));
-                    }
-                    // With the mark escaped the list is plain text, which DuckDB can split.
-                    chunk.give(row, list.toString().replace(EngineStrings.MARK, "\\udbff\\udfff"));
-                }))
+        return JavaFunction.ofKernel(
+                        name,
+                        String.class,
+                        AT_STEPS,
+                        chunk -> forEach(chunk, (json, row) -> {
+                            StringBuilder list = new StringBuilder();
+                            if (json.first() == bracket) {
+                                json.children((keyStart, keyEnd, start, end) -> list.append(SEPARATOR)
+                                        .append(
+                                                givesKeys
+                                                        ? new String(json.bytes, keyStart, keyEnd - keyStart, UTF_8)
+                                                        : new String(json.bytes, start, end - start, UTF_8)));
+                            }
+                            // With the mark escaped the list is plain text, which DuckDB can split.
+                            chunk.give(row, list.toString().replace(EngineStrings.MARK, "\\udbff\\udfff"));
+                        }))
                 .keepingText();
     }
 
@@ -161,7 +188,8 @@ final class JsonKernels {
                     case '{', '[', '"' -> json.first();
                     case 't', 'f' -> 'b';
                     case 'n' -> 0;
-                    default -> !isInteger(json) ? 'd' : integer(json, false, true).isPresent() ? 'i' : 'u';
+                    default ->
+                        !isInteger(json) ? 'd' : integer(json, false, true).isPresent() ? 'i' : 'u';
                 });
     }
 
@@ -185,7 +213,9 @@ final class JsonKernels {
     }
 
     private static OptionalDouble real(String numeral) {
-        if (numeral.chars().allMatch(Character::isDigit) ? !numeral.isEmpty() : FLOAT.matcher(numeral).matches()) {
+        if (numeral.chars().allMatch(Character::isDigit)
+                ? !numeral.isEmpty()
+                : FLOAT.matcher(numeral).matches()) {
             return OptionalDouble.of(NumberInput.parseDouble(numeral, true));
         }
         return switch (numeral.toLowerCase(Locale.ROOT)) {
@@ -203,7 +233,9 @@ final class JsonKernels {
             for (int at = json.first() == '-' ? json.start + 1 : json.start; at < json.end; at++) {
                 value = 10 * value + json.bytes[at] - '0';
             }
-            return json.first() != '-' ? OptionalLong.of(value) : isSigned || value == 0 ? OptionalLong.of(-value) : OptionalLong.empty();
+            return json.first() != '-'
+                    ? OptionalLong.of(value)
+                    : isSigned || value == 0 ? OptionalLong.of(-value) : OptionalLong.empty();
         }
         String numeral = numeral(json, takesTruth);
         BigInteger value;

@@ -1,9 +1,10 @@
 package dev.freshet.function.json;
 
-import java.math.BigInteger;
 import dev.freshet.type.ByteStrings;
+import java.math.BigInteger;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
+
 /** The keys and the places that lead to a value. They reach a kernel as one constant, in which each is a word of ASCII. */
 final class JsonSteps {
     static final JsonSteps NONE = new JsonSteps(0);

@@ -1,9 +1,10 @@
 package dev.freshet.function.json;
 
-import java.util.HexFormat;
-import dev.freshet.type.ValuePrinter;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.type.ValuePrinter;
+import java.util.HexFormat;
 
 /** The escapes of JSON's strings, and the one form in which ClickHouse prints a value. Ranges include a string's quotes. */
 final class JsonStrings {
@@ -79,7 +80,9 @@ final class JsonStrings {
             byte next = bytes[at];
             inString ^= next == '"';
             boolean isFloat = next == '.' || ((next | ' ') == 'e' && bytes[Math.max(start, at - 1)] <= '9');
-            if (next < 0 || next == '\\' || (!inString && (next <= ' ' || isFloat || (next == '-' && bytes[at + 1] == '0')))) {
+            if (next < 0
+                    || next == '\\'
+                    || (!inString && (next <= ' ' || isFloat || (next == '-' && bytes[at + 1] == '0')))) {
                 return false;
             }
         }
@@ -99,11 +102,16 @@ final class JsonStrings {
                 quote(text(bytes, at, after), out);
             } else if (bytes[at] == '-' || Character.isDigit(bytes[at])) {
                 boolean isFloat = false;
-                for (; after < end && (Character.isDigit(bytes[after]) || "+-.eE".indexOf(bytes[after]) >= 0); after++) {
+                for (;
+                        after < end && (Character.isDigit(bytes[after]) || "+-.eE".indexOf(bytes[after]) >= 0);
+                        after++) {
                     isFloat |= !Character.isDigit(bytes[after]);
                 }
                 String number = new String(bytes, at, after - at, ISO_8859_1);
-                out.append(isFloat ? ValuePrinter.floating(Double.parseDouble(number)) : number.equals("-0") ? "0" : number);
+                out.append(
+                        isFloat
+                                ? ValuePrinter.floating(Double.parseDouble(number))
+                                : number.equals("-0") ? "0" : number);
             } else if (bytes[at] > ' ') {
                 out.append((char) bytes[at]);
             }

@@ -1,37 +1,18 @@
 package dev.freshet.function.json;
 
-import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.function.Invocation.MANY;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
-import dev.freshet.function.Invocation;
-import dev.freshet.function.cast.Casts;
-import dev.freshet.function.cast.Composites;
-import dev.freshet.function.cast.JsonText;
-import dev.freshet.function.cast.TextConversions;
-import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.io.IOException;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /** The simpleJSON functions find the first {@code "name":} at any depth, and need no valid document. */
 final class SimpleJsonFunctions {
- private SimpleJsonFunctions() {}
+    private SimpleJsonFunctions() {}
 
-    
     static void declare(Functions.Registry table) {
         BiConsumer<String, Function<Primitive, Term>> simple = (name, rule) -> table.scalar("simpleJSON" + name, 2)
                 .alias("visitParam" + name)
@@ -39,7 +20,8 @@ final class SimpleJsonFunctions {
                 .is(call -> rule.apply(Primitive.of(
                         "regexp_extract(%s, '(?s)\"' || regexp_escape(%s) || '\":(.+)', 1)",
                         call.string(0), call.string(1))));
-        JavaFunction firstValue = table.register(JavaFunction.ofText("first_json_value", SimpleJsonFunctions::firstValue));
+        JavaFunction firstValue =
+                table.register(JavaFunction.ofText("first_json_value", SimpleJsonFunctions::firstValue));
         simple.accept("ExtractRaw", rest -> firstValue.on(Types.STRING, rest));
         simple.accept("Has", rest -> Term.condition("%s <> ''", rest));
         simple.accept("ExtractBool", rest -> Term.condition("starts_with(%s, 'true')", rest));

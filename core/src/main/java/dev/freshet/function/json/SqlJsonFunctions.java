@@ -1,39 +1,23 @@
 package dev.freshet.function.json;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.function.Invocation.MANY;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
+
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.cast.Casts;
-import dev.freshet.function.cast.Composites;
-import dev.freshet.function.cast.JsonText;
-import dev.freshet.function.cast.TextConversions;
-import dev.freshet.function.cast.TimeConversions;
-import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /** The JSON functions of standard SQL, whose paths DuckDB follows. */
 final class SqlJsonFunctions {
- private SqlJsonFunctions() {}
+    private SqlJsonFunctions() {}
 
- static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("JSON_VALUE", 2)
-                .anyCase().revision(1)
+                .anyCase()
+                .revision(1)
                 .readsJson()
                 .is(call -> atPath(call)
                         .let(value -> Term.of(
@@ -41,13 +25,15 @@ final class SqlJsonFunctions {
                                 "coalesce(CASE WHEN json_type(%1) = 'DOUBLE' THEN regexp_replace(%1 ->> '$', '\\.0$', '') WHEN NOT json_type(%1) IN ('ARRAY', 'OBJECT') THEN coalesce(%1 ->> '$', 'null') END, '')",
                                 value)));
         table.scalar("JSON_EXISTS", 2)
-                .anyCase().revision(1)
+                .anyCase()
+                .revision(1)
                 .readsCharacters()
                 .is(call -> hasWildcard(call)
                         ? Term.condition("coalesce(len(%s), 0) > 0", allAtPath(call))
                         : Term.condition("%s IS NOT NULL", atPath(call)));
         table.scalar("JSON_QUERY", 2)
-                .anyCase().revision(1)
+                .anyCase()
+                .revision(1)
                 .readsJson()
                 .is(call -> hasWildcard(call)
                         ? Term.of(
@@ -56,7 +42,7 @@ final class SqlJsonFunctions {
                                 allAtPath(call),
                                 withoutWholeFraction(Term.of(Types.STRING, "coalesce(e::VARCHAR, 'null')")))
                         : Term.of(Types.STRING, "coalesce('[' || %s || ']', '')", raw(atPath(call))));
-}
+    }
 
     private static String path(Invocation call) {
         String path = call.constantString(1);
@@ -86,7 +72,9 @@ final class SqlJsonFunctions {
     }
 
     private static Primitive extracted(Invocation call) {
-        return Primitive.of("json_extract(CASE WHEN %s THEN $1 END, %s)", JsonFunctions.exists(new JsonValue(call.string(0))), path(call));
+        return Primitive.of(
+                "json_extract(CASE WHEN %s THEN $1 END, %s)",
+                JsonFunctions.exists(new JsonValue(call.string(0))), path(call));
     }
 
     /** A value's JSON text. DuckDB prints a float that is whole with ".0", and ClickHouse without. */

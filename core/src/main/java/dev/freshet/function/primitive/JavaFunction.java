@@ -74,10 +74,10 @@ public record JavaFunction(String name, List<Class<?>> parameters, Class<?> resu
     }
 
     public boolean keepsText() {
-return name.startsWith(TEXT_PREFIX);
-}
+        return name.startsWith(TEXT_PREFIX);
+    }
 
-/** A call of the function, with its result as the given type. */
+    /** A call of the function, with its result as the given type. */
     public Term on(Type type, Object... arguments) {
         return Term.cast(type, Primitive.call(name, arguments)).keepingNull();
     }

@@ -1,8 +1,8 @@
 package dev.freshet.function.primitive;
 
-import java.util.Arrays;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.type.Type;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -41,12 +41,13 @@ public sealed interface Primitive {
     /** A call of a scalar function of DuckDB, or of a {@link JavaFunction}. */
     record Call(String function, List<Primitive> operands) implements Primitive {
         public boolean isCallback() {
-            return function.startsWith(JavaFunction.PREFIX); }
+            return function.startsWith(JavaFunction.PREFIX);
+        }
 
-/** Whether it may give bytes that are not text, though its arguments are text. */
-public boolean mayMakeBytes() {
-return isCallback() && !function.startsWith(JavaFunction.TEXT_PREFIX);
-}
+        /** Whether it may give bytes that are not text, though its arguments are text. */
+        public boolean mayMakeBytes() {
+            return isCallback() && !function.startsWith(JavaFunction.TEXT_PREFIX);
+        }
     }
 
     /** Converts to a {@linkplain SqlTypes#storage storage type}. A value that does not fit fails, or gives NULL if the cast tries. */
@@ -129,12 +130,12 @@ return isCallback() && !function.startsWith(JavaFunction.TEXT_PREFIX);
 
     default Primitive mapLeaves(UnaryOperator<Primitive> change) {
         return operands().isEmpty() ? change.apply(this) : mapOperands(operand -> operand.mapLeaves(change));
-}
+    }
 
-/** This node, which must have operands, with others in their place. */
-default Primitive mapOperands(UnaryOperator<Primitive> change) {
-List<Primitive> others = Arrays.asList(operands().toArray(new Primitive[0]));
-others.replaceAll(change);
+    /** This node, which must have operands, with others in their place. */
+    default Primitive mapOperands(UnaryOperator<Primitive> change) {
+        List<Primitive> others = Arrays.asList(operands().toArray(new Primitive[0]));
+        others.replaceAll(change);
         if (this instanceof Operation operation) {
             return new Operation(operation.operator, others);
         } else if (this instanceof Call call) {

@@ -28,8 +28,8 @@ public enum Reduction {
     /** Gathers the values for a result that does not depend on their order. */
     BAG(Maintenance.MERGE, "array_agg"),
     /** Gathers tuples, or lists of them, for a result that needs only the sums of the other fields for each first field. */
-TALLY(Maintenance.MERGE, "array_agg"),
-/** Gathers the distinct values. */
+    TALLY(Maintenance.MERGE, "array_agg"),
+    /** Gathers the distinct values. */
     SET(Maintenance.MERGE, "list"),
     FIRST(Maintenance.MERGE),
     LAST(Maintenance.MERGE),
@@ -37,8 +37,9 @@ TALLY(Maintenance.MERGE, "array_agg"),
     BIT_OR(Maintenance.MERGE),
     BIT_XOR(Maintenance.MERGE),
     /** These two take a value and a list of levels, and give a list of quantiles: between two values, or the first at each level or above. */
-QUANTILE_CONT, QUANTILE_DISC,
-ANY_VALUE,
+    QUANTILE_CONT,
+    QUANTILE_DISC,
+    ANY_VALUE,
     VAR_POP,
     VAR_SAMP,
     STDDEV_POP,

@@ -27,13 +27,16 @@ public final class SortedRuns {
     }
 
     /** The list without the elements that equal an earlier one. */
-public static Term firstCopies(Term list) {
-return list.named(all -> Term.of(all.type(),
-"CASE WHEN len(%1) <= %2 THEN list_filter(%1, lambda x, i: list_position(%1, x) = i) ELSE list_where(%1, list_transform(%3, lambda x, i: x = i)) END",
-all, SHORT, firstPlaces(all)));
-}
+    public static Term firstCopies(Term list) {
+        return list.named(all -> Term.of(
+                all.type(),
+                "CASE WHEN len(%1) <= %2 THEN list_filter(%1, lambda x, i: list_position(%1, x) = i) ELSE list_where(%1, list_transform(%3, lambda x, i: x = i)) END",
+                all,
+                SHORT,
+                firstPlaces(all)));
+    }
 
-/** For each element, how many up to it are equal to it. */
+    /** For each element, how many up to it are equal to it. */
     public static Term repeats(Term list) {
         return list.named(all -> Term.cast(
                 new Type.Array(Types.UINT32), "%s", forEachElement(all, Primitive.of("range(1, %s - b + 1)", END))));

@@ -269,7 +269,9 @@ final class ArrayFunctions {
         Primitive end = Primitive.of(call.size() > 1 ? "$2::BIGINT" : "$1::BIGINT");
         Primitive step = Primitive.of(call.size() > 2 ? "$3::BIGINT" : "1");
         // A short range is spared the tests of its size.
-return Term.cast( new Type.Array(Supertypes.ofTerms(given)), "CASE WHEN %3 > 0 AND %2 BETWEEN 0 AND 1024 AND %1 BETWEEN 0 AND 1024 THEN range(%2, %1, %3) WHEN (%1::DOUBLE - %2) / %3 <= %4 AND %6 IS NOT NULL THEN range(%2, %1, %3) ELSE %5 END",
+        return Term.cast(
+                new Type.Array(Supertypes.ofTerms(given)),
+                "CASE WHEN %3 > 0 AND %2 BETWEEN 0 AND 1024 AND %1 BETWEEN 0 AND 1024 THEN range(%2, %1, %3) WHEN (%1::DOUBLE - %2) / %3 <= %4 AND %6 IS NOT NULL THEN range(%2, %1, %3) ELSE %5 END",
                 end,
                 start,
                 step,

@@ -142,16 +142,22 @@ final class ConversionFunctions {
     private static ScalarFunction family(
             Functions.Registry table, String name, int least, int most, Function<Invocation, Type> target) {
         int revision = name.contains("Int") ? 1 : 0;
-table.scalar(name + "OrNull", least, most).revision(revision)
+        table.scalar(name + "OrNull", least, most)
+                .revision(revision)
                 .is(call -> TextConversions.parseOrNull(call.string(0), target.apply(call)));
         table.scalar(name + "OrZero", least, most)
-                .revision(name.equals("toDate32") ? 1 : revision) .is(call -> { Type type = target.apply(call); return Term.of(
+                .revision(name.equals("toDate32") ? 1 : revision)
+                .is(call -> {
+                    Type type = target.apply(call);
+                    return Term.of(
                             type,
                             "coalesce(%s, %s)",
                             TextConversions.parseOrNull(call.string(0), type),
                             fallback(type));
                 });
-        return table.scalar(name, least, most).revision(revision).is(call -> { Type type = target.apply(call); if (!Types.isDate(type)) {
+        return table.scalar(name, least, most).revision(revision).is(call -> {
+            Type type = target.apply(call);
+            if (!Types.isDate(type)) {
                 return Casts.to(call.get(0), type);
             }
             return (call.size() > 1 || call.environment().zone() != null) && Types.isNumber(call.type(0))

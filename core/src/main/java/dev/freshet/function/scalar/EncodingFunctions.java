@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.text.TextKernels;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
@@ -14,6 +13,7 @@ import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.function.text.TextKernels;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
@@ -32,10 +32,14 @@ final class EncodingFunctions {
 
     static void declare(Functions.Registry table) {
         TextKernels.ALL.forEach(table::register);
-table.scalar("hex", 1).anyCase().is(EncodingFunctions::hex);
+        table.scalar("hex", 1).anyCase().is(EncodingFunctions::hex);
         table.scalar("unhex", 1)
                 .anyCase()
-                .is(call -> Term.of(Types.STRING, "coalesce(%s, CASE WHEN $1 IS NOT NULL THEN %s END)", TextKernels.UNHEX.on(Types.STRING, call.string(0)), Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.Argument.FIRST)));
+                .is(call -> Term.of(
+                        Types.STRING,
+                        "coalesce(%s, CASE WHEN $1 IS NOT NULL THEN %s END)",
+                        TextKernels.UNHEX.on(Types.STRING, call.string(0)),
+                        Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.Argument.FIRST)));
         table.scalar("base64Encode", 1)
                 .anyCase("to_base64")
                 .onBytes(call -> Term.of(Types.STRING, "to_base64(%s)", Bytes.toBlob(call.get(0)))
@@ -80,7 +84,8 @@ table.scalar("hex", 1).anyCase().is(EncodingFunctions::hex);
 
     private static Term hex(Invocation call) {
         if (Types.isString(call.type(0))) {
-            return TextKernels.HEX.on(Types.STRING, call.get(0)); }
+            return TextKernels.HEX.on(Types.STRING, call.get(0));
+        }
         if (call.type(0) == Types.IPV6) {
             return Term.of(Types.STRING, "lpad(hex($1), 32, '0')");
         }
@@ -95,8 +100,10 @@ table.scalar("hex", 1).anyCase().is(EncodingFunctions::hex);
         }
         Type.Int own = Types.asInt(call.integer(0).type());
         Term bits = Casts.to(call.get(0), new Type.Int(own.bits(), false));
-return own.bits() <= Long.SIZE ? TextKernels.HEX_OF_NUMBER.on(Types.STRING, bits) : Term.of(Types.STRING, "hex(%s)", bits)
-                .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%1) % 2) || %1)", digits));
+        return own.bits() <= Long.SIZE
+                ? TextKernels.HEX_OF_NUMBER.on(Types.STRING, bits)
+                : Term.of(Types.STRING, "hex(%s)", bits)
+                        .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%1) % 2) || %1)", digits));
     }
 
     private static Term decoded(Invocation call, String decoder, Primitive ifBad) {

@@ -182,9 +182,9 @@ final class HigherOrderFunctions {
 
     private static Primitive truths(Invocation call) {
         Term values = truthValues(call);
-return Types.isInteger(call.element(0)) && !call.element(0).isNullable()
-? new Primitive.ForeignCast(values.value(), "BOOLEAN[]")
-: Primitive.of("list_transform(%s, lambda x: coalesce(x <> 0, false))", values);
+        return Types.isInteger(call.element(0)) && !call.element(0).isNullable()
+                ? new Primitive.ForeignCast(values.value(), "BOOLEAN[]")
+                : Primitive.of("list_transform(%s, lambda x: coalesce(x <> 0, false))", values);
     }
 
     private static Term truthValues(Invocation call) {

@@ -144,15 +144,28 @@ final class MathFunctions {
             return wideShift(call, type, left);
         }
         if (type.bits() < 64 || !left) {
-// No bit that is kept can leave 64, so these need no slower type.
-Type wide = left || !type.signed() ? Types.UINT64 : Types.INT64;
-Term bits = Casts.to(call.get(0), left ? new Type.Int(type.bits(), false) : type);
-return NumberConversions.to(Term.of(wide, "CASE WHEN $2 < 0 THEN %1 WHEN $2 >= %2 THEN 0::%3 ELSE %4::%3 " + (left ? "<<" : ">>") + " $2::%3 END", Primitive.failure(ARGUMENT_OUT_OF_BOUND, "A shift cannot be negative"), type.bits(), wide, bits), type);
-}
-// DuckDB refuses a shift to the left that loses bits, so those are cleared first.
-Primitive shifted = Primitive.of("(%s & (18446744073709551615::UBIGINT >> $2::UBIGINT)) << $2::UBIGINT", Casts.to(call.get(0), Types.UINT64));
+            // No bit that is kept can leave 64, so these need no slower type.
+            Type wide = left || !type.signed() ? Types.UINT64 : Types.INT64;
+            Term bits = Casts.to(call.get(0), left ? new Type.Int(type.bits(), false) : type);
+            return NumberConversions.to(
+                    Term.of(
+                            wide,
+                            "CASE WHEN $2 < 0 THEN %1 WHEN $2 >= %2 THEN 0::%3 ELSE %4::%3 " + (left ? "<<" : ">>")
+                                    + " $2::%3 END",
+                            Primitive.failure(ARGUMENT_OUT_OF_BOUND, "A shift cannot be negative"),
+                            type.bits(),
+                            wide,
+                            bits),
+                    type);
+        }
+        // DuckDB refuses a shift to the left that loses bits, so those are cleared first.
+        Primitive shifted = Primitive.of(
+                "(%s & (18446744073709551615::UBIGINT >> $2::UBIGINT)) << $2::UBIGINT",
+                Casts.to(call.get(0), Types.UINT64));
         return NumberConversions.to(
-                Term.of( Types.UINT64, "CASE WHEN $2 < 0 THEN %s WHEN $2 >= %s THEN 0::UBIGINT ELSE %s END",
+                Term.of(
+                        Types.UINT64,
+                        "CASE WHEN $2 < 0 THEN %s WHEN $2 >= %s THEN 0::UBIGINT ELSE %s END",
                         Primitive.failure(ARGUMENT_OUT_OF_BOUND, "A shift cannot be negative"),
                         type.bits(),
                         shifted),

@@ -1,9 +1,9 @@
 package dev.freshet.function.scalar;
-import dev.freshet.function.json.JsonFunctions;
 
 import dev.freshet.function.Functions;
 import dev.freshet.function.hash.Checksums;
 import dev.freshet.function.hash.HashFunctions;
+import dev.freshet.function.json.JsonFunctions;
 import dev.freshet.function.number.IntegerFunctions;
 import dev.freshet.function.number.PolygonFunctions;
 import dev.freshet.function.number.RandomFunctions;

@@ -1,7 +1,5 @@
 package dev.freshet.function.scalar;
 
-import java.util.function.Predicate;
-import dev.freshet.function.text.TextKernels;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -13,12 +11,14 @@ import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.function.text.TextKernels;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -39,11 +39,18 @@ final class SearchFunctions {
                                 ? StringFunctions.asciiCase(text, false)
                                 : Term.of(text.type(), "lower(%s)", text);
                 Function<Invocation, Term> byCharacter = call -> position(call, fold, Bytes.Unit.CHARACTER);
-                Predicate<Invocation> hasKernel = call -> !mode.isEmpty() && unit == Bytes.Unit.BYTE && call.size() == 2;
-Function<Invocation, Term> anyCase = call -> TextKernels.POSITION_ANY_CASE.on(Types.UINT64, call.string(0), call.string(1));
-table.scalar("position" + mode + suffix, 2, 3).anyCase()
-.onBytes(call -> hasKernel.test(call) ? anyCase.apply(call) : call.spread(unit, byCharacter))
-.is(call -> hasKernel.test(call) ? anyCase.apply(call) : unit == Bytes.Unit.BYTE && call.size() > 2 ? SubstringFunctions.bytewise(call, byCharacter) : position(call, fold, unit));
+                Predicate<Invocation> hasKernel =
+                        call -> !mode.isEmpty() && unit == Bytes.Unit.BYTE && call.size() == 2;
+                Function<Invocation, Term> anyCase =
+                        call -> TextKernels.POSITION_ANY_CASE.on(Types.UINT64, call.string(0), call.string(1));
+                table.scalar("position" + mode + suffix, 2, 3)
+                        .anyCase()
+                        .onBytes(call -> hasKernel.test(call) ? anyCase.apply(call) : call.spread(unit, byCharacter))
+                        .is(call -> hasKernel.test(call)
+                                ? anyCase.apply(call)
+                                : unit == Bytes.Unit.BYTE && call.size() > 2
+                                        ? SubstringFunctions.bytewise(call, byCharacter)
+                                        : position(call, fold, unit));
                 table.scalar("countSubstrings" + mode + suffix, 2)
                         .reads(unit)
                         .is(call -> Term.cast(
@@ -67,7 +74,9 @@ table.scalar("position" + mode + suffix, 2, 3).anyCase()
                                     : Term.condition(Primitive.call(function, call.string(0), call.string(1)))
                                             .keepingNull()));
         }
-        Map.of("hasToken", false, "hasTokenCaseInsensitive", true).forEach((name, anyCase) -> table.scalar(name, 2).revision(anyCase ? 1 : 0).is(call -> hasToken(call, anyCase)));
+        Map.of("hasToken", false, "hasTokenCaseInsensitive", true)
+                .forEach((name, anyCase) ->
+                        table.scalar(name, 2).revision(anyCase ? 1 : 0).is(call -> hasToken(call, anyCase)));
         Stream.of("hasToken", "hasTokenCaseInsensitive")
                 .forEach(name -> table.scalar(name + "OrNull", 2)
                         .is(call -> call.constantString(1).matches(TOKEN)
@@ -126,7 +135,8 @@ table.scalar("position" + mode + suffix, 2, 3).anyCase()
         if (!token.matches(TOKEN)) {
             throw new QueryException(BAD_ARGUMENTS, "A token cannot hold spaces or separators");
         }
-        return TextKernels.HAS_TOKEN.on(Types.UINT8, call.string(0), call.get(1), anyCase ? 1 : 0); }
+        return TextKernels.HAS_TOKEN.on(Types.UINT8, call.string(0), call.get(1), anyCase ? 1 : 0);
+    }
 
     /** A pattern that is not text itself may match a part of a character. */
     static Bytes.Unit unit(Invocation call) {

@@ -2,6 +2,7 @@ package dev.freshet.function.scalar;
 
 import java.util.Arrays;
 import java.util.Map;
+
 /**
  * Finds the parts of a URL in its bytes. Like ClickHouse, this scans for delimiters and validates nothing: a missing part is empty.
  * Each method gives a range of the bytes as one number, with its start in the upper half and its end in the lower.
@@ -17,7 +18,7 @@ final class UrlParts {
     private static final int ENDS_VALUE = 32;
     private static final int SLASH = 64;
     private static final int HASH = 128;
-private static final int ENDS_PATH = QUESTION_MARK | HASH;
+    private static final int ENDS_PATH = QUESTION_MARK | HASH;
 
     /** The classes of each byte. */
     private static final int[] CLASSES = new int[256];
@@ -26,7 +27,23 @@ private static final int ENDS_PATH = QUESTION_MARK | HASH;
         for (char each = 0; each < 0x80; each++) {
             CLASSES[each] = Character.isLetterOrDigit(each) ? SCHEME : 0;
         }
-        Map.of("+-.", SCHEME, ":/?#", ENDS_HOST, " \t<>%{}|\\^~[];=&", ILLEGAL, ".@", DOT_OR_AT, "?", QUESTION_MARK, "&#", ENDS_VALUE, "/", SLASH, "#", HASH)
+        Map.of(
+                        "+-.",
+                        SCHEME,
+                        ":/?#",
+                        ENDS_HOST,
+                        " \t<>%{}|\\^~[];=&",
+                        ILLEGAL,
+                        ".@",
+                        DOT_OR_AT,
+                        "?",
+                        QUESTION_MARK,
+                        "&#",
+                        ENDS_VALUE,
+                        "/",
+                        SLASH,
+                        "#",
+                        HASH)
                 .forEach((members, bit) -> members.chars().forEach(each -> CLASSES[each] |= bit));
     }
 
@@ -105,7 +122,9 @@ private static final int ENDS_PATH = QUESTION_MARK | HASH;
     static long hostWithoutWww(byte[] url, int start, int end) {
         long host = host(url, start, end);
         int at = start(host);
-        return end(host) - at > 4 && url[at] == 'w' && url[at + 1] == 'w' && url[at + 2] == 'w' && url[at + 3] == '.' ? range(at + 4, end(host)) : host;
+        return end(host) - at > 4 && url[at] == 'w' && url[at + 1] == 'w' && url[at + 2] == 'w' && url[at + 3] == '.'
+                ? range(at + 4, end(host))
+                : host;
     }
 
     /** An address has none. */
@@ -123,7 +142,9 @@ private static final int ENDS_PATH = QUESTION_MARK | HASH;
     static long port(byte[] url, int start, int end) {
         long host = host(url, start, end);
         int colon = end(host);
-        return colon > start(host) && colon < end && url[colon] == ':' ? range(colon + 1, find(url, colon, end, SLASH | ENDS_PATH)) : EMPTY;
+        return colon > start(host) && colon < end && url[colon] == ':'
+                ? range(colon + 1, find(url, colon, end, SLASH | ENDS_PATH))
+                : EMPTY;
     }
 
     static long pathFull(byte[] url, int start, int end) {
@@ -138,7 +159,8 @@ private static final int ENDS_PATH = QUESTION_MARK | HASH;
 
     /** These three include the sign that starts them. */
     static long query(byte[] url, int start, int end) {
-        int sign = find(url, start, end, QUESTION_MARK); return range(sign, find(url, sign, end, HASH));
+        int sign = find(url, start, end, QUESTION_MARK);
+        return range(sign, find(url, sign, end, HASH));
     }
 
     static long fragment(byte[] url, int start, int end) {
@@ -147,13 +169,15 @@ private static final int ENDS_PATH = QUESTION_MARK | HASH;
 
     static long queryAndFragment(byte[] url, int start, int end) {
         int sign = find(url, start, end, QUESTION_MARK);
-return sign < end ? range(sign, end) : fragment(url, start, end);
+        return sign < end ? range(sign, end) : fragment(url, start, end);
     }
 
     /** The value of the first parameter of this name. */
     static long parameter(byte[] url, int start, int end, byte[] names, int nameStart, int nameEnd) {
         int length = nameEnd - nameStart;
-        for (int at = find(url, start, end, ENDS_PATH) + 1; at + length < end; at = find(url, at, end, ENDS_PATH | ENDS_VALUE) + 1) {
+        for (int at = find(url, start, end, ENDS_PATH) + 1;
+                at + length < end;
+                at = find(url, at, end, ENDS_PATH | ENDS_VALUE) + 1) {
             if (url[at + length] == '=' && Arrays.equals(url, at, at + length, names, nameStart, nameEnd)) {
                 return range(at + length + 1, find(url, at + length + 1, end, ENDS_VALUE));
             }

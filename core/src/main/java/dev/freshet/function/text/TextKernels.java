@@ -1,27 +1,37 @@
 package dev.freshet.function.text;
 
-import dev.freshet.type.ByteStrings;
-import java.util.HexFormat;
+import dev.freshet.block.PackedStrings;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Kernel;
+import dev.freshet.type.ByteStrings;
+import java.util.HexFormat;
 import java.util.List;
-import dev.freshet.block.PackedStrings;
+
 /** Functions on the bytes of strings, for which DuckDB's own decode each character or run a regular expression. */
 public final class TextKernels {
     /** Takes a string, and flags for cutting the spaces at its start and at its end. */
-    public static final JavaFunction TRIM = JavaFunction.ofKernel("trim", String.class, List.of(String.class, Long.class, Long.class), TextKernels::trim).keepingText();
+    public static final JavaFunction TRIM = JavaFunction.ofKernel(
+                    "trim", String.class, List.of(String.class, Long.class, Long.class), TextKernels::trim)
+            .keepingText();
 
     /** These take a string and a constant. The first also takes a flag, which has it ignore the case of ASCII letters. */
-    public static final JavaFunction HAS_TOKEN = JavaFunction.ofKernel("has_token", Long.class, List.of(String.class, String.class, Long.class), TextKernels::hasToken);
+    public static final JavaFunction HAS_TOKEN = JavaFunction.ofKernel(
+            "has_token", Long.class, List.of(String.class, String.class, Long.class), TextKernels::hasToken);
 
     /** Gives the place of one string in another, in bytes and from 1, whatever the case of their ASCII letters. */
-    public static final JavaFunction POSITION_ANY_CASE = JavaFunction.ofKernel("position_any_case", Long.class, List.of(String.class, String.class), TextKernels::position);
+    public static final JavaFunction POSITION_ANY_CASE = JavaFunction.ofKernel(
+            "position_any_case", Long.class, List.of(String.class, String.class), TextKernels::position);
 
-    public static final JavaFunction HEX_OF_NUMBER = JavaFunction.ofKernel("hex_of_number", String.class, List.of(JavaFunction.Unsigned.class), TextKernels::hexOfNumber).keepingText();
-    public static final JavaFunction HEX = JavaFunction.ofKernel("hex", String.class, List.of(String.class), TextKernels::hex).keepingText();
+    public static final JavaFunction HEX_OF_NUMBER = JavaFunction.ofKernel(
+                    "hex_of_number", String.class, List.of(JavaFunction.Unsigned.class), TextKernels::hexOfNumber)
+            .keepingText();
+    public static final JavaFunction HEX = JavaFunction.ofKernel(
+                    "hex", String.class, List.of(String.class), TextKernels::hex)
+            .keepingText();
 
     /** Gives NULL for text that is not hexadecimal. */
-    public static final JavaFunction UNHEX = JavaFunction.ofKernel("unhex", String.class, List.of(String.class), TextKernels::unhex);
+    public static final JavaFunction UNHEX =
+            JavaFunction.ofKernel("unhex", String.class, List.of(String.class), TextKernels::unhex);
 
     public static final List<JavaFunction> ALL = List.of(TRIM, HAS_TOKEN, POSITION_ANY_CASE, HEX_OF_NUMBER, HEX, UNHEX);
 
@@ -52,7 +62,9 @@ public final class TextKernels {
     }
 
     private static boolean isInToken(byte character) {
-        return character < 0 || (character >= '0' && character <= '9') || ((character | ' ') >= 'a' && (character | ' ') <= 'z');
+        return character < 0
+                || (character >= '0' && character <= '9')
+                || ((character | ' ') >= 'a' && (character | ' ') <= 'z');
     }
 
     private static boolean isAt(byte[] text, int at, byte[] sought, int start, int end, boolean anyCase) {
@@ -87,7 +99,13 @@ public final class TextKernels {
         PackedStrings needles = chunk.strings(1);
         long[] places = new long[chunk.size()];
         for (int row = 0; row < places.length; row++) {
-            places[row] = position(texts.bytes(), texts.start(row), texts.end(row), needles.bytes(), needles.start(row), needles.end(row));
+            places[row] = position(
+                    texts.bytes(),
+                    texts.start(row),
+                    texts.end(row),
+                    needles.bytes(),
+                    needles.start(row),
+                    needles.end(row));
         }
         chunk.give(places);
     }

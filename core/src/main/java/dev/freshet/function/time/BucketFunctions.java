@@ -160,7 +160,9 @@ public final class BucketFunctions {
         Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, zoneIndex));
         boolean givesDate = unit.compareTo(TimeUnitName.DAY) > 0;
         Primitive local = givesDate ? local(call, zoneIndex) : CalendarFunctions.local(call, zoneIndex);
-        Term day = givesDate ? Term.cast(Types.DATE, local) : Term.of(Types.DATE, TimeConversions.day(CalendarFunctions.inZone(call, zoneIndex)));
+        Term day = givesDate
+                ? Term.cast(Types.DATE, local)
+                : Term.of(Types.DATE, TimeConversions.day(CalendarFunctions.inZone(call, zoneIndex)));
         Term start = switch (unit) {
             case NANOSECOND, MICROSECOND, MILLISECOND -> {
                 int precision = unit.precision();
@@ -183,7 +185,8 @@ public final class BucketFunctions {
             case HOUR -> {
                 Term time = call.get(0, Types::isMoment, "a DateTime");
                 if (!type.isUtc()) {
-                    yield Zones.START_OF_HOURS.on(type, TimeConversions.inMicroseconds(time), Zones.key(type.effectiveZone()), count);
+                    yield Zones.START_OF_HOURS.on(
+                            type, TimeConversions.inMicroseconds(time), Zones.key(type.effectiveZone()), count);
                 }
                 yield count == 1
                         ? TimeConversions.fromTicks(
@@ -195,12 +198,15 @@ public final class BucketFunctions {
             }
             case DAY -> TimeConversions.startOfDay(count == 1 ? day.value() : days(day, LocalDate.EPOCH, count), type);
             case WEEK -> Term.of(Types.DATE, days(day, LocalDate.of(1970, 1, 5), count * 7));
-            case MONTH, QUARTER -> count == 1 && unit == TimeUnitName.MONTH ? Term.cast(Types.DATE, "date_trunc('month', %s)", local) : Term.cast(
-                        Types.DATE,
-                        "DATE '1900-01-01' + to_months(%s::INTEGER)",
-                        multiple(
-                                Primitive.of("((year(%1) - 1900) * 12 + month(%1) - 1)", local),
-                                unit == TimeUnitName.QUARTER ? count * 3 : count));
+            case MONTH, QUARTER ->
+                count == 1 && unit == TimeUnitName.MONTH
+                        ? Term.cast(Types.DATE, "date_trunc('month', %s)", local)
+                        : Term.cast(
+                                Types.DATE,
+                                "DATE '1900-01-01' + to_months(%s::INTEGER)",
+                                multiple(
+                                        Primitive.of("((year(%1) - 1900) * 12 + month(%1) - 1)", local),
+                                        unit == TimeUnitName.QUARTER ? count * 3 : count));
             case YEAR -> Term.of(Types.DATE, "make_date(%s, 1, 1)", multiple(Primitive.call("year", local), count));
         };
         // Only a bucket that 1970 does not start with can reach back beyond it.

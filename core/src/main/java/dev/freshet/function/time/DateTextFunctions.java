@@ -1,6 +1,5 @@
 package dev.freshet.function.time;
 
-import dev.freshet.function.cast.UsualText;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 
@@ -11,6 +10,7 @@ import dev.freshet.function.cast.BestEffortDates;
 import dev.freshet.function.cast.CastCallbacks;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.EngineText;
+import dev.freshet.function.cast.UsualText;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
@@ -117,8 +117,12 @@ public final class DateTextFunctions {
         Type.Moment type = isWide
                 ? new Type.DateTime64(call.size() > 1 ? (int) call.constantLong(1) : 3, CalendarFunctions.zone(call, 2))
                 : new Type.DateTime(CalendarFunctions.zone(call, 1));
-        Term general = parser.on(type.orNull(), call.string(0), type.toString(), Term.constant(Types.INT64, monthFirst ? 1L : 0L));
-Term parsed = UsualText.isoTime(call.get(0), type).map(usual -> Term.of(type.orNull(), "coalesce(%s, %s)", usual, general).keepingNull()).orElse(general);
+        Term general = parser.on(
+                type.orNull(), call.string(0), type.toString(), Term.constant(Types.INT64, monthFirst ? 1L : 0L));
+        Term parsed = UsualText.isoTime(call.get(0), type)
+                .map(usual -> Term.of(type.orNull(), "coalesce(%s, %s)", usual, general)
+                        .keepingNull())
+                .orElse(general);
         return ending.equals("OrNull")
                 ? parsed
                 : Term.of(

@@ -1,8 +1,5 @@
 package dev.freshet.statement.query;
 
-import dev.freshet.sql.parser.Parser;
-import dev.freshet.sql.tree.Place;
-import dev.freshet.type.Quoting;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
@@ -15,8 +12,10 @@ import dev.freshet.connector.RemoteKind;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Reply;
@@ -24,6 +23,7 @@ import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.Rows;
 import dev.freshet.system.SystemRights;
 import dev.freshet.system.tables.ColumnsTable;
+import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -67,7 +67,7 @@ public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
                                     .map(each -> each.name().table()));
             };
             plan = passingPolicies(snapshot, plan, show.listing(), database);
-if (show.filter() != null) {
+            if (show.filter() != null) {
                 plan = Plans.filter(
                         plan, planner.analyzer(snapshot).condition(show.filter(), Scope.of(plan.columns())));
             }
@@ -76,21 +76,21 @@ if (show.filter() != null) {
     }
 
     /** As in ClickHouse, a policy on the system table that lists these names narrows the list too. */
-private Plan passingPolicies(Snapshot snapshot, Plan names, Statement.Listing listing, String database) {
-String table = switch (listing) {
-case DATABASES -> "databases";
-case DICTIONARIES -> "dictionaries";
-case TABLES, FULL_TABLES, MATERIALIZED_VIEWS -> "tables";
-};
-if (caller.authority().filters(new Place(Schema.SYSTEM, table)).isEmpty()) {
-return names;
-}
-String where = listing == Statement.Listing.DATABASES ? "" : " WHERE database = " + Quoting.string(database);
-Plan shown = planner.analyzer(snapshot).query(Parser.query("SELECT name FROM system." + table + where));
-return Plans.matching(Plan.Join.Kind.SEMI, names, names.columns().subList(0, 1), shown, shown.columns());
-}
+    private Plan passingPolicies(Snapshot snapshot, Plan names, Statement.Listing listing, String database) {
+        String table = switch (listing) {
+            case DATABASES -> "databases";
+            case DICTIONARIES -> "dictionaries";
+            case TABLES, FULL_TABLES, MATERIALIZED_VIEWS -> "tables";
+        };
+        if (caller.authority().filters(new Place(Schema.SYSTEM, table)).isEmpty()) {
+            return names;
+        }
+        String where = listing == Statement.Listing.DATABASES ? "" : " WHERE database = " + Quoting.string(database);
+        Plan shown = planner.analyzer(snapshot).query(Parser.query("SELECT name FROM system." + table + where));
+        return Plans.matching(Plan.Join.Kind.SEMI, names, names.columns().subList(0, 1), shown, shown.columns());
+    }
 
-public void create(Statement.ShowCreate show) {
+    public void create(Statement.ShowCreate show) {
         single(
                 "statement String",
                 schema -> SqlText.of(caller.get(schema, show.name()).syntax()));

@@ -1,25 +1,26 @@
 package dev.freshet.engine.duckdb.print;
 
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.Stability;
+import dev.freshet.function.cast.NumberConversions;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
-import java.util.ArrayList;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.function.cast.NumberConversions;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.function.primitive.Primitive;
-import dev.freshet.function.primitive.Reduction;
-import dev.freshet.function.Stability;
-import dev.freshet.function.primitive.Term;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Splits an aggregate that counts or tallies distinct values in two. The lower one groups by the value too, which DuckDB does quickly
  * and can spill, so the upper one meets each value once. Integers are counted 64 at a time, as the bits of a word.
@@ -40,23 +41,31 @@ final class AggregateByValue {
 
     /** A plan with the same rows, if this is an aggregate that gains by it. */
     static Optional<Plan> of(Plan.Aggregate aggregate) {
-        List<AggregateCall> byValue = aggregate.calls().values().stream().filter(call -> !isPlain(call)).toList();
+        List<AggregateCall> byValue = aggregate.calls().values().stream()
+                .filter(call -> !isPlain(call))
+                .toList();
         if (byValue.isEmpty()
                 || !aggregate.groupingSets().isEmpty()
                 || aggregate.calls().size() - byValue.size() > MAX_OTHER_CALLS
-                || aggregate.expressions().stream().anyMatch(each -> Expressions.has(each, Stability.VOLATILE) || Expressions.hasSubquery(each))) {
+                || aggregate.expressions().stream()
+                        .anyMatch(each -> Expressions.has(each, Stability.VOLATILE) || Expressions.hasSubquery(each))) {
             return Optional.empty();
         }
         AggregateCall first = byValue.get(0);
         // The calls may differ in their filters alone.
-        if (!first.orderBy().isEmpty() || byValue.stream().anyMatch(call -> !call.onlyIf(null).equals(first.onlyIf(null)))) {
+        if (!first.orderBy().isEmpty()
+                || byValue.stream().anyMatch(call -> !call.onlyIf(null).equals(first.onlyIf(null)))) {
             return Optional.empty();
         }
         AggregateByValue split = new AggregateByValue(aggregate);
-        if (first.reduction() == Reduction.COUNT && first.inputs().get(0).type().base() instanceof Type.Int integer && integer.bits() <= Long.SIZE) {
+        if (first.reduction() == Reduction.COUNT
+                && first.inputs().get(0).type().base() instanceof Type.Int integer
+                && integer.bits() <= Long.SIZE) {
             return Optional.of(split.count(aggregate, first.inputs().get(0)));
         }
-        return first.reduction() == Reduction.TALLY && !first.distinct() ? Optional.of(split.tally(aggregate, first.inputs().get(0))) : Optional.empty();
+        return first.reduction() == Reduction.TALLY && !first.distinct()
+                ? Optional.of(split.tally(aggregate, first.inputs().get(0)))
+                : Optional.empty();
     }
 
     private static boolean isPlain(AggregateCall call) {
@@ -65,16 +74,19 @@ final class AggregateByValue {
 
     private Plan count(Plan.Aggregate aggregate, Expression value) {
         Type type = value.type().base().orNull();
-        Expression bit = Expressions.primitive("bit", Term.of(Types.UINT64.orNull(), "1::UBIGINT << ($1 & 63)::UBIGINT"), value);
+        Expression bit =
+                Expressions.primitive("bit", Term.of(Types.UINT64.orNull(), "1::UBIGINT << ($1 & 63)::UBIGINT"), value);
         // The low bits are set rather than shifted out, which is the same for negative numbers.
         Plans.name(Expressions.primitive("word", Term.of(type, "$1 | 63"), value), lowerKeys);
         aggregate.calls().forEach((column, call) -> {
             if (isPlain(call)) {
                 merge(column, call);
             } else {
-                Column word = add(lower, AggregateCall.folding(Reduction.BIT_OR, bit).onlyIf(call.filter()));
+                Column word =
+                        add(lower, AggregateCall.folding(Reduction.BIT_OR, bit).onlyIf(call.filter()));
                 // DuckDB's count of bits is a TINYINT.
-                sumOfCounts(column, Expressions.primitive("bits", Term.cast(Types.INT64.orNull(), "bit_count($1)"), word));
+                sumOfCounts(
+                        column, Expressions.primitive("bits", Term.cast(Types.INT64.orNull(), "bit_count($1)"), word));
             }
         });
         return plan(aggregate, aggregate.input());
@@ -92,12 +104,18 @@ final class AggregateByValue {
             Primitive entries = Primitive.of("CASE WHEN len($1) > 0 THEN $1 ELSE [NULL] END");
             Term each = isAlone
                     ? Term.of(list, entries)
-                    : Term.of(new Type.Array(numbered.type()), "list_transform(%s, lambda entry, place: %s)", entries, Primitive.tuple(List.of(Primitive.of("entry"), Primitive.of("place"))));
+                    : Term.of(
+                            new Type.Array(numbered.type()),
+                            "list_transform(%s, lambda entry, place: %s)",
+                            entries,
+                            Primitive.tuple(List.of(Primitive.of("entry"), Primitive.of("place"))));
             rows = new Plan.Unnest(rows, element, Expressions.primitive("entries", each, input));
             entry = isAlone ? element : Expressions.field(numbered, 0);
             isFirst = isAlone ? null : Expressions.primitive("isFirst", Term.condition("$1.f2 = 1"), numbered);
         }
-        Expression isEntry = entry.equals(input) ? Expressions.TRUE : Expressions.primitive("isEntry", Term.condition("$1 IS NOT NULL"), entry);
+        Expression isEntry = entry.equals(input)
+                ? Expressions.TRUE
+                : Expressions.primitive("isEntry", Term.condition("$1 IS NOT NULL"), entry);
         List<Type> fields = ((Type.Tuple) entry.type().base()).fields();
         Column value = new Column("value", fields.get(0));
         lowerKeys.put(value, Expressions.field(entry, 0));
@@ -111,13 +129,28 @@ final class AggregateByValue {
             List<Expression> parts = new ArrayList<>(List.of(value));
             for (int i = 1; i < fields.size(); i++) {
                 Type type = fields.get(i);
-                Column sum = add(lower, AggregateCall.of(Accumulator::sum, Expressions.field(entry, i)).onlyIf(filter));
-                parts.add(Expressions.apply("weight", sum, total -> NumberConversions.to(total.as(total.type().base()), type.base()).as(type)));
+                Column sum = add(
+                        lower,
+                        AggregateCall.of(Accumulator::sum, Expressions.field(entry, i))
+                                .onlyIf(filter));
+                parts.add(Expressions.apply(
+                        "weight",
+                        sum,
+                        total -> NumberConversions.to(total.as(total.type().base()), type.base())
+                                .as(type)));
             }
-            Expression tallied = Expressions.apply("entry", parts, Term.tuple(Expressions.terms(parts)).as(entry.type()), Stability.IMMUTABLE);
+            Expression tallied = Expressions.apply(
+                    "entry", parts, Term.tuple(Expressions.terms(parts)).as(entry.type()), Stability.IMMUTABLE);
             Column count = add(lower, AggregateCall.countRows().onlyIf(filter));
-            Expression gathered = entry.equals(input) ? tallied : Expressions.primitive("entries", Term.of(input.type(), "[$1]"), tallied);
-            outputs.put(named.getKey(), add(upper, new AggregateCall(Reduction.BAG, call.type(), List.of(gathered)).onlyIf(Expressions.isPositive(count))));
+            Expression gathered = entry.equals(input)
+                    ? tallied
+                    : Expressions.primitive("entries", Term.of(input.type(), "[$1]"), tallied);
+            outputs.put(
+                    named.getKey(),
+                    add(
+                            upper,
+                            new AggregateCall(Reduction.BAG, call.type(), List.of(gathered))
+                                    .onlyIf(Expressions.isPositive(count))));
         }
         return plan(aggregate, rows);
     }
@@ -149,6 +182,7 @@ final class AggregateByValue {
 
     private Plan plan(Plan.Aggregate aggregate, Plan rows) {
         Plan values = new Plan.Aggregate(rows, lowerKeys, lower);
-        return new Plan.Project(new Plan.Aggregate(values, Plans.identity(aggregate.keys().keySet()), upper), outputs);
+        return new Plan.Project(
+                new Plan.Aggregate(values, Plans.identity(aggregate.keys().keySet()), upper), outputs);
     }
 }

@@ -1,22 +1,23 @@
 package dev.freshet.engine.duckdb.print;
 
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.plan.Plan;
-import dev.freshet.function.primitive.Primitive;
-import dev.freshet.function.primitive.Reduction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.freshet.function.primitive.Term;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Has DuckDB compute quantiles as it groups, where a plan gathers each group's values into a list only to find them there. That
  * halves the time and the memory. A view's stage keeps the list, as it must be able to merge it.
@@ -24,7 +25,8 @@ import dev.freshet.type.Types;
 final class AggregateInPlace {
     private static final Primitive TIDIED = Primitive.of("coalesce($1, [])");
     private static final Primitive LENGTH = Primitive.of("len($1)");
-    private static final Map<Primitive, Reduction> REDUCTIONS = Stream.of(Reduction.QUANTILE_CONT, Reduction.QUANTILE_DISC)
+    private static final Map<Primitive, Reduction> REDUCTIONS = Stream.of(
+                    Reduction.QUANTILE_CONT, Reduction.QUANTILE_DISC)
             .collect(Collectors.toMap(each -> Primitive.of("%s", each.sqlName()), each -> each));
 
     private final Plan.Aggregate aggregate;
@@ -40,7 +42,8 @@ final class AggregateInPlace {
         while (below instanceof Plan.Filter || below instanceof Plan.Sort || below instanceof Plan.Limit) {
             below = ((Plan.Unary) below).input();
         }
-        return below instanceof Plan.Aggregate found && found.calls().values().stream().anyMatch(call -> call.reduction() == Reduction.BAG)
+        return below instanceof Plan.Aggregate found
+                        && found.calls().values().stream().anyMatch(call -> call.reduction() == Reduction.BAG)
                 ? (Plan.Project) new AggregateInPlace(found).rewritten(project)
                 : project;
     }
@@ -62,20 +65,27 @@ final class AggregateInPlace {
                 && tidy.term().value().equals(TIDIED)
                 && tidy.children().get(0) instanceof Column list) {
             AggregateCall bag = aggregate.calls().get(list);
-            if (bag != null && bag.reduction() == Reduction.BAG && !bag.distinct() && finish.term().value().contains(node -> reduction(node) != null)) {
+            if (bag != null
+                    && bag.reduction() == Reduction.BAG
+                    && !bag.distinct()
+                    && finish.term().value().contains(node -> reduction(node) != null)) {
                 List<Expression> arguments = new ArrayList<>(List.of(tidy));
                 Primitive value = rewritten(finish.term().value(), bag, arguments);
                 if (!value.contains(Primitive.Argument.FIRST::equals)) {
                     arguments.set(0, Expressions.TRUE);
-                    return Expressions.apply(finish.name(), arguments, Term.of(finish.type(), value), finish.stability());
+                    return Expressions.apply(
+                            finish.name(), arguments, Term.of(finish.type(), value), finish.stability());
                 }
             }
         }
-        return expression.withChildren(expression.children().stream().map(this::rewritten).toList());
+        return expression.withChildren(
+                expression.children().stream().map(this::rewritten).toList());
     }
 
     private static @Nullable Reduction reduction(Primitive node) {
-        return node instanceof Primitive.Call call && call.function().equals("list_aggregate") ? REDUCTIONS.get(call.operands().get(1)) : null;
+        return node instanceof Primitive.Call call && call.function().equals("list_aggregate")
+                ? REDUCTIONS.get(call.operands().get(1))
+                : null;
     }
 
     /** Replaces the length of the list, and its quantiles, by further arguments. */
@@ -92,8 +102,15 @@ final class AggregateInPlace {
                     reduction,
                     new Type.Array(Types.FLOAT64),
                     List.of(
-                            Expressions.primitive("value", Term.of(Types.FLOAT64, body), bag.inputs().get(0)),
-                            Expressions.primitive("levels", Term.of(new Type.Array(Types.FLOAT64), node.operands().get(2)))));
+                            Expressions.primitive(
+                                    "value",
+                                    Term.of(Types.FLOAT64, body),
+                                    bag.inputs().get(0)),
+                            Expressions.primitive(
+                                    "levels",
+                                    Term.of(
+                                            new Type.Array(Types.FLOAT64),
+                                            node.operands().get(2)))));
         }
         if (call == null) {
             return node.operands().isEmpty() ? node : node.mapOperands(operand -> rewritten(operand, bag, arguments));
@@ -107,7 +124,9 @@ final class AggregateInPlace {
         if (list.equals(Primitive.Argument.FIRST)) {
             return Primitive.of("lambda x: x");
         }
-        return list instanceof Primitive.Call call && call.function().equals("list_transform") && call.operands().get(0).equals(Primitive.Argument.FIRST)
+        return list instanceof Primitive.Call call
+                        && call.function().equals("list_transform")
+                        && call.operands().get(0).equals(Primitive.Argument.FIRST)
                 ? call.operands().get(1)
                 : list;
     }

@@ -27,9 +27,10 @@ final class ExpressionPrinter {
     static final int LONG_SQL = 250;
 
     /** Keeps the elements of one list for which another has a true value. With a lambda for those, DuckDB needs only one pass. */
-private static final Primitive FILTER = Primitive.of("list_where($2, %s)", new Primitive.ForeignCast(Primitive.Argument.FIRST, "BOOLEAN[]"));
+    private static final Primitive FILTER =
+            Primitive.of("list_where($2, %s)", new Primitive.ForeignCast(Primitive.Argument.FIRST, "BOOLEAN[]"));
 
-private final SqlPrinter printer;
+    private final SqlPrinter printer;
     private final Map<Expression, Printed> values;
 
     /** The calls that were evaluated ahead of the lambdas around them. */
@@ -58,7 +59,8 @@ private final SqlPrinter printer;
             return name != null ? name : call(call, printer.spelling(call).value());
         }
         if (expression instanceof Expression.Transform transform) {
-            return transform(transform, false); }
+            return transform(transform, false);
+        }
         Expression.Subquery subquery = (Expression.Subquery) expression;
         Printed computed = values.get(subquery);
         if (computed != null) {
@@ -87,7 +89,7 @@ private final SqlPrinter printer;
         });
         Printed array = value(transform.array());
         Printed body = filters ? isNonZero(inner.value(transform.body())) : inner.value(transform.body());
-String sql = "list_%s(%s, lambda %s: %s)".formatted(filters ? "filter" : "transform", array, element, body);
+        String sql = "list_%s(%s, lambda %s: %s)".formatted(filters ? "filter" : "transform", array, element, body);
         return new Printed(let(ahead, sql), false, array.mayFail() || body.mayFail(), true);
     }
 
@@ -96,7 +98,11 @@ String sql = "list_%s(%s, lambda %s: %s)".formatted(filters ? "filter" : "transf
         if (names.isEmpty()) {
             return body;
         }
-        return "invoke(lambda %s: %s, %s)".formatted(String.join(", ", names.keySet()), body, names.values().stream().map(Printed::sql).collect(joining(", ")));
+        return "invoke(lambda %s: %s, %s)"
+                .formatted(
+                        String.join(", ", names.keySet()),
+                        body,
+                        names.values().stream().map(Printed::sql).collect(joining(", ")));
     }
 
     /** The largest parts of a lambda's body that are the same for each element. */
@@ -143,10 +149,12 @@ String sql = "list_%s(%s, lambda %s: %s)".formatted(filters ? "filter" : "transf
 
     /** An argument that the tree repeats, or uses for each element of a list, is evaluated ahead if that saves work. */
     private Printed call(Expression.Call call, Primitive declared) {
-if (declared.equals(FILTER) && call.children().get(0) instanceof Expression.Transform truths && truths.array().equals(call.children().get(1))) {
-return transform(truths, true);
-}
-Primitive tree = Respellings.of(declared);
+        if (declared.equals(FILTER)
+                && call.children().get(0) instanceof Expression.Transform truths
+                && truths.array().equals(call.children().get(1))) {
+            return transform(truths, true);
+        }
+        Primitive tree = Respellings.of(declared);
         Uses uses = new Uses(call.children().size());
         uses.count(tree, false);
         Map<String, Printed> ahead = new LinkedHashMap<>();

@@ -1,7 +1,5 @@
 package dev.freshet.engine.duckdb.print;
 
-import java.util.Optional;
-import dev.freshet.rewrite.ZonedRanges;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Maps;
@@ -16,6 +14,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.WindowCall;
+import dev.freshet.rewrite.ZonedRanges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Collection;
@@ -24,6 +23,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -146,13 +146,14 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         SelectBlock block = input(
                 filter.input(), neededAnd(filter.expressions()), filter.expressions(), inner -> inner.limit.isEmpty());
         block.where.add(in(block).test(filter.predicate()).sql());
-ZonedRanges.impliedBy(filter.predicate()).forEach(range -> block.where.add(in(block).test(range).sql()));
+        ZonedRanges.impliedBy(filter.predicate())
+                .forEach(range -> block.where.add(in(block).test(range).sql()));
         return block;
     }
 
     @Override
     public SelectBlock project(Plan.Project declared) {
-Plan.Project project = AggregateInPlace.of(declared);
+        Plan.Project project = AggregateInPlace.of(declared);
         Map<Column, Expression> outputs = new LinkedHashMap<>(project.outputs());
         outputs.keySet().retainAll(needed);
         List<Expression> expressions = List.copyOf(outputs.values());
@@ -178,13 +179,14 @@ Plan.Project project = AggregateInPlace.of(declared);
         if (calls.isEmpty() && aggregate.keys().isEmpty()) {
             calls.put(new Column("rows", Types.INT64), AggregateCall.countRows());
         }
-        Plan.Aggregate wanted = new Plan.Aggregate(aggregate.input(), aggregate.keys(), calls, aggregate.groupingSets());
-Optional<Plan> split = AggregateByValue.of(wanted);
-if (split.isPresent()) {
-printer.follow(split.get());
-return split.get().accept(this);
-}
-List<Expression> expressions = wanted.expressions();
+        Plan.Aggregate wanted =
+                new Plan.Aggregate(aggregate.input(), aggregate.keys(), calls, aggregate.groupingSets());
+        Optional<Plan> split = AggregateByValue.of(wanted);
+        if (split.isPresent()) {
+            printer.follow(split.get());
+            return split.get().accept(this);
+        }
+        List<Expression> expressions = wanted.expressions();
         boolean plain = aggregate.groupingSets().isEmpty();
         SelectBlock block = input(
                 aggregate.input(), Expressions.columns(expressions), expressions, inner -> plain && isUnordered(inner));

@@ -81,7 +81,11 @@ public final class PrimitivePrinter {
             return add("lambda " + String.join(", ", lambda.parameters()) + ": ")
                     .add(lambda.body());
         } else if (node instanceof Primitive.Let let) {
-            return add("invoke(lambda " + let.name() + ": ").add(let.body()).add(", ").add(let.value()).add(")");
+            return add("invoke(lambda " + let.name() + ": ")
+                    .add(let.body())
+                    .add(", ")
+                    .add(let.value())
+                    .add(")");
         } else if (node instanceof Primitive.Struct struct) {
             for (int i = 0; i < struct.names().size(); i++) {
                 add(i == 0 ? "{" : ", ")

@@ -1,11 +1,12 @@
 package dev.freshet.engine.duckdb.print;
 
-import java.util.List;
-import java.util.Map;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.function.text.TextKernels;
 import dev.freshet.type.Types;
+import java.util.List;
+import java.util.Map;
+
 /** Replaces primitives that DuckDB is slow at by others with the same values. Declarations keep the plain ones, which other engines know. */
 final class Respellings {
     /** Up to so many pairs of elements, searching one list for each element of another is quicker than hashing them. */
@@ -15,7 +16,8 @@ final class Respellings {
     private static final int MAX_COPIED_LENGTH = 32;
 
     /** The function that tells how far into such a period a day is, counting from 1. */
-    private static final Map<Primitive, String> DAY_OF = Map.of(Primitive.of("'week'"), "isodow", Primitive.of("'month'"), "day", Primitive.of("'year'"), "dayofyear");
+    private static final Map<Primitive, String> DAY_OF = Map.of(
+            Primitive.of("'week'"), "isodow", Primitive.of("'month'"), "day", Primitive.of("'year'"), "dayofyear");
 
     private static final Primitive SPACE = Primitive.of("' '");
 
@@ -26,16 +28,23 @@ final class Respellings {
             return node;
         }
         Primitive own = node.mapOperands(Respellings::of);
-        if (own instanceof Primitive.Cast cast && cast.type() == Types.DATE32 && cast.value() instanceof Primitive.Call call && call.function().equals("date_trunc")) {
+        if (own instanceof Primitive.Cast cast
+                && cast.type() == Types.DATE32
+                && cast.value() instanceof Primitive.Call call
+                && call.function().equals("date_trunc")) {
             String dayOf = DAY_OF.get(call.operands().get(0));
             // DuckDB still derives the bounds of this from those of the time, and so skips row groups by it.
-            return dayOf == null ? own : let(Primitive.of("%s::DATE", call.operands().get(1)), "%1 - (" + dayOf + "(%1)::INTEGER - 1)");
+            return dayOf == null
+                    ? own
+                    : let(Primitive.of("%s::DATE", call.operands().get(1)), "%1 - (" + dayOf + "(%1)::INTEGER - 1)");
         }
         return own instanceof Primitive.Call call ? call(call) : own;
     }
 
     private static Primitive let(Primitive value, String pattern) {
-        return Term.of(Types.NOTHING, value).let(named -> Term.of(Types.NOTHING, pattern, named)).value();
+        return Term.of(Types.NOTHING, value)
+                .let(named -> Term.of(Types.NOTHING, pattern, named))
+                .value();
     }
 
     private static Primitive call(Primitive.Call call) {
@@ -43,13 +52,25 @@ final class Respellings {
         return switch (call.function()) {
             case "trim", "rtrim" ->
                 operands.size() == 2 && operands.get(1).equals(SPACE)
-                        ? Primitive.call(TextKernels.TRIM.name(), operands.get(0), call.function().equals("trim") ? 1 : 0, 1)
+                        ? Primitive.call(
+                                TextKernels.TRIM.name(),
+                                operands.get(0),
+                                call.function().equals("trim") ? 1 : 0,
+                                1)
                         : call;
-            case "list_has_any" -> bySearch(call, "list_contains(list_transform(%2, lambda sought: list_contains(%1, sought)), true)");
-            case "list_has_all" -> bySearch(call, "NOT list_contains(list_transform(%2, lambda sought: list_contains(%1, sought)), false)");
+            case "list_has_any" ->
+                bySearch(call, "list_contains(list_transform(%2, lambda sought: list_contains(%1, sought)), true)");
+            case "list_has_all" ->
+                bySearch(
+                        call, "NOT list_contains(list_transform(%2, lambda sought: list_contains(%1, sought)), false)");
             case "list_select" ->
-                operands.get(0) instanceof Primitive.Argument list && operands.get(1) instanceof Primitive.Call places && places.function().equals("generate_series") && places.operands().size() == 2
-                        ? Primitive.of("CASE WHEN len(%1) <= %2 THEN array_slice(%1, %3) ELSE %4 END", list, MAX_COPIED_LENGTH, places.operands(), call)
+                operands.get(0) instanceof Primitive.Argument list
+                                && operands.get(1) instanceof Primitive.Call places
+                                && places.function().equals("generate_series")
+                                && places.operands().size() == 2
+                        ? Primitive.of(
+                                "CASE WHEN len(%1) <= %2 THEN array_slice(%1, %3) ELSE %4 END",
+                                list, MAX_COPIED_LENGTH, places.operands(), call)
                         : call;
             default -> call;
         };
@@ -60,6 +81,10 @@ final class Respellings {
         Primitive second = call.operands().get(1);
         return Primitive.of(
                 "let(searched, %1, CASE WHEN len(searched) * len(%2) <= %3 THEN %4 ELSE %5 END)",
-                first, second, MAX_SEARCHED_PAIRS, Primitive.of(search, Primitive.of("searched"), second), Primitive.call(call.function(), Primitive.of("searched"), second));
+                first,
+                second,
+                MAX_SEARCHED_PAIRS,
+                Primitive.of(search, Primitive.of("searched"), second),
+                Primitive.call(call.function(), Primitive.of("searched"), second));
     }
 }

@@ -145,11 +145,11 @@ public final class SqlPrinter {
     }
 
     /** For a plan that is printed in the place of a node. */
-void follow(Plan plan) {
-flow.follow(plan);
-}
+    void follow(Plan plan) {
+        flow.follow(plan);
+    }
 
-Term spelling(Expression.Call call) {
+    Term spelling(Expression.Call call) {
         return flow.spelling(call);
     }
 

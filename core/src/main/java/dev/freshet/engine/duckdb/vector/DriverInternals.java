@@ -19,14 +19,15 @@ final class DriverInternals {
     private static final VarHandle READ_VALIDITY = field(DuckDBReadableVector.class, "validity");
     private static final VarHandle WRITE_DATA = field(DuckDBWritableVector.class, "data");
     private static final VarHandle WRITE_VALIDITY = field(DuckDBWritableVector.class, "validity");
-private static final VarHandle WRITE_VECTOR = field(DuckDBWritableVector.class, "vectorRef");
+    private static final VarHandle WRITE_VECTOR = field(DuckDBWritableVector.class, "vectorRef");
     private static final MethodHandle ASSIGN_STRINGS = assignStrings();
 
     private DriverInternals() {}
 
     private static VarHandle field(Class<?> owner, String name) {
         try {
-            return MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).findVarHandle(owner, name, ByteBuffer.class);
+            return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+                    .findVarHandle(owner, name, ByteBuffer.class);
         } catch (ReflectiveOperationException failure) {
             throw new LinkageError("DuckDB's driver is of another version", failure);
         }
@@ -34,11 +35,13 @@ private static final VarHandle WRITE_VECTOR = field(DuckDBWritableVector.class, 
 
     private static MethodHandle assignStrings() {
         try {
-            MethodHandles.Lookup inside = MethodHandles.privateLookupIn(DuckDBWritableVector.class, MethodHandles.lookup());
+            MethodHandles.Lookup inside =
+                    MethodHandles.privateLookupIn(DuckDBWritableVector.class, MethodHandles.lookup());
             return inside.findStatic(
                     inside.findClass("org.duckdb.DuckDBBindings"),
                     "duckdb_vector_assign_string_elements",
-                    MethodType.methodType(void.class, ByteBuffer.class, long.class, byte[].class, long[].class, int.class));
+                    MethodType.methodType(
+                            void.class, ByteBuffer.class, long.class, byte[].class, long[].class, int.class));
         } catch (ReflectiveOperationException failure) {
             throw new LinkageError("DuckDB's driver is of another version", failure);
         }
@@ -59,11 +62,11 @@ private static final VarHandle WRITE_VECTOR = field(DuckDBWritableVector.class, 
     }
 
     /** The driver starts every row as NULL. */
-static ByteBuffer validity(DuckDBWritableVector vector) {
-return (ByteBuffer) WRITE_VALIDITY.get(vector);
-}
+    static ByteBuffer validity(DuckDBWritableVector vector) {
+        return (ByteBuffer) WRITE_VALIDITY.get(vector);
+    }
 
-/** Copies strings, which lie end to end in so many bytes, into the rows from the first on. They must be valid UTF-8. */
+    /** Copies strings, which lie end to end in so many bytes, into the rows from the first on. They must be valid UTF-8. */
     static void assign(DuckDBWritableVector vector, int first, byte[] bytes, long[] lengths, int used) {
         try {
             ASSIGN_STRINGS.invokeExact((ByteBuffer) WRITE_VECTOR.get(vector), (long) first, bytes, lengths, used);

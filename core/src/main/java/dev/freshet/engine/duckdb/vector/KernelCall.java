@@ -31,7 +31,12 @@ public final class KernelCall implements Kernel.Chunk {
         int size = (int) input.rowCount();
         VectorReader[] arguments = new VectorReader[function.parameters().size()];
         Arrays.setAll(arguments, i -> new VectorReader(input.vector(i)));
-        KernelCall call = new KernelCall(arguments, new VectorWriter(output, size), size == FULL_CHUNK.length ? FULL_CHUNK : IntStream.range(0, size).toArray());
+        KernelCall call = new KernelCall(
+                arguments,
+                new VectorWriter(output, size),
+                size == FULL_CHUNK.length
+                        ? FULL_CHUNK
+                        : IntStream.range(0, size).toArray());
         for (VectorReader argument : arguments) {
             call.dropNulls(argument);
         }

@@ -31,7 +31,8 @@ public final class VectorReader {
     /** Reads at an address when it is given no object. */
     private static final Access<Object> MEMORY = Access.unsafe();
 
-    private static final int MARK = ByteBuffer.wrap(EngineStrings.MARK.getBytes(UTF_8)).getInt();
+    private static final int MARK =
+            ByteBuffer.wrap(EngineStrings.MARK.getBytes(UTF_8)).getInt();
 
     private final DuckDBColumnType type;
     private final ByteBuffer data;
@@ -75,7 +76,9 @@ public final class VectorReader {
     public double[] doubles(int[] rows) {
         double[] values = new double[rows.length];
         for (int i = 0; i < rows.length; i++) {
-            values[i] = type == DuckDBColumnType.FLOAT ? data.getFloat(rows[i] * Float.BYTES) : data.getDouble(rows[i] * Double.BYTES);
+            values[i] = type == DuckDBColumnType.FLOAT
+                    ? data.getFloat(rows[i] * Float.BYTES)
+                    : data.getDouble(rows[i] * Double.BYTES);
         }
         return values;
     }

@@ -42,10 +42,10 @@ public final class VectorWriter {
         type = vector.getType();
         data = DriverInternals.data(vector);
         lengths = new long[type == DuckDBColumnType.VARCHAR ? size : 0];
-ByteBuffer validity = DriverInternals.validity(vector);
-for (int word = 0; word < validity.capacity(); word += Long.BYTES) {
-validity.putLong(word, -1);
-}
+        ByteBuffer validity = DriverInternals.validity(vector);
+        for (int word = 0; word < validity.capacity(); word += Long.BYTES) {
+            validity.putLong(word, -1);
+        }
     }
 
     /** Sets the rows, which ascend, of a DATE or of a type of 64 bits. */
@@ -70,16 +70,20 @@ validity.putLong(word, -1);
     }
 
     /** Appends any bytes to a row's string, which starts empty. Rows must come in their order. */
-public void append(int row, byte[] bytes, int start, int end) {
+    public void append(int row, byte[] bytes, int start, int end) {
         int length = end - start;
-        if (waiting.length - used < length + STRING_WIDTH) { makeRoom(row, length); }
+        if (waiting.length - used < length + STRING_WIDTH) {
+            makeRoom(row, length);
+        }
         System.arraycopy(bytes, start, waiting, used, length);
         used += length;
-        lengths[row - first] += length; longest = Math.max(longest, (int) lengths[row - first]);
+        lengths[row - first] += length;
+        longest = Math.max(longest, (int) lengths[row - first]);
         next = row + 1;
     }
 
-    private void makeRoom(int row, int length) { if (row >= next && used > 0 && used + (long) length > MAX_WAITING_BYTES) {
+    private void makeRoom(int row, int length) {
+        if (row >= next && used > 0 && used + (long) length > MAX_WAITING_BYTES) {
             flush();
         }
         int needed = Math.addExact(used + STRING_WIDTH, length);
@@ -152,7 +156,7 @@ public void append(int row, byte[] bytes, int start, int end) {
         }
         if (stored != null) {
             waiting = stored.toByteArray();
-used = waiting.length;
+            used = waiting.length;
             longest = Integer.MAX_VALUE;
         }
     }

@@ -1,34 +1,44 @@
 package dev.freshet.engine.memory.scalar;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import dev.freshet.type.ByteStrings;
-import java.time.DateTimeException;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.block.PackedStrings;
 import dev.freshet.engine.memory.vector.Declined;
-import dev.freshet.type.EngineStrings;
-import java.util.function.Function;
-import dev.freshet.function.Functions;
-import java.util.stream.IntStream;
-import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.Kernel;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
 import dev.freshet.engine.memory.vector.LongForm;
 import dev.freshet.engine.memory.vector.LongVector;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.block.PackedStrings;
-import dev.freshet.error.QueryException;
 import dev.freshet.engine.memory.vector.StringCodes;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Kernel;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
+import java.io.ByteArrayOutputStream;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Calls the very {@link JavaFunction}s that DuckDB would call back. */
 final class Callbacks {
     private static final Map<Class<?>, Type> TYPES = Map.of(
-            Long.class, Types.INT64, JavaFunction.Unsigned.class, Types.UINT64, LocalDate.class, Types.DATE32,
-            LocalDateTime.class, LongForm.MICROSECONDS, String.class, Types.STRING);
+            Long.class,
+            Types.INT64,
+            JavaFunction.Unsigned.class,
+            Types.UINT64,
+            LocalDate.class,
+            Types.DATE32,
+            LocalDateTime.class,
+            LongForm.MICROSECONDS,
+            String.class,
+            Types.STRING);
 
     private Callbacks() {}
 
@@ -45,10 +55,13 @@ final class Callbacks {
 
     private static Scalar call(JavaFunction function, List<Scalar> operands) {
         List<Scalar> arguments = IntStream.range(0, operands.size())
-                .mapToObj(i -> argument(operands.get(i), requireNonNull(TYPES.get(function.parameters().get(i)))))
+                .mapToObj(i -> argument(
+                        operands.get(i),
+                        requireNonNull(TYPES.get(function.parameters().get(i)))))
                 .toList();
         return new Scalar(requireNonNull(TYPES.get(function.result())), rows -> {
-            Call call = new Call(Scalar.project(arguments, rows).columns(), rows.size(), function.result() == String.class);
+            Call call =
+                    new Call(Scalar.project(arguments, rows).columns(), rows.size(), function.result() == String.class);
             try {
                 if (call.size() > 0) {
                     function.kernel().run(call);
@@ -89,7 +102,9 @@ final class Callbacks {
                     }
                 }
             }
-            rows = IntStream.range(0, size).filter(row -> nulls == null || !nulls[row]).toArray();
+            rows = IntStream.range(0, size)
+                    .filter(row -> nulls == null || !nulls[row])
+                    .toArray();
         }
 
         private void setNull(int row) {
@@ -120,7 +135,8 @@ final class Callbacks {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
             int[] offsets = new int[rows.length + 1];
             for (int i = 0; i < rows.length; i++) {
-                bytes.writeBytes(ByteStrings.bytes(EngineStrings.decode(arguments.get(argument).string(rows[i]))));
+                bytes.writeBytes(ByteStrings.bytes(
+                        EngineStrings.decode(arguments.get(argument).string(rows[i]))));
                 offsets[i + 1] = bytes.size();
                 if (bytes.size() > StringCodes.MAX_BATCH_BYTES) {
                     throw Declined.longStrings();
@@ -154,7 +170,9 @@ final class Callbacks {
         @Override
         public void give(int row, byte[] bytes, int start, int end) {
             String before = EngineStrings.decode(requireNonNull(codes).get(results[rows[row]]));
-results[rows[row]] = codes.addWithin(EngineStrings.encode(before + ByteStrings.of(bytes, start, end - start)), StringCodes.MAX_BATCH_BYTES);
+            results[rows[row]] = codes.addWithin(
+                    EngineStrings.encode(before + ByteStrings.of(bytes, start, end - start)),
+                    StringCodes.MAX_BATCH_BYTES);
         }
 
         @Override

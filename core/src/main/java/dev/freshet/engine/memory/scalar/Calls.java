@@ -4,20 +4,15 @@ import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.engine.memory.vector.LongForm;
 import dev.freshet.engine.memory.vector.LongVector;
-import dev.freshet.error.QueryException;
-import dev.freshet.function.Functions;
-import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.time.DateTimeException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoublePredicate;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** The functions of DuckDB that the memory engine knows, by name. Those of numbers are declared here. */
 final class Calls {
@@ -160,5 +155,4 @@ final class Calls {
             return result;
         });
     }
-
-    }
+}
