@@ -1,5 +1,7 @@
 package dev.freshet.rewrite;
 
+import java.util.Optional;
+import dev.freshet.function.cast.Zones;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.plan.Column;
@@ -43,7 +45,12 @@ public final class ZonedRanges {
 
     private ZonedRanges() {}
 
-    /** Conditions that are true wherever this one is. */
+    /** The instant of which this is the hour, the day or a longer period in a zone, if a quarter of an hour in UTC never spans two of those. */
+public static Optional<Expression> byQuarterHours(Expression period) {
+return TimeBucket.of(period).filter(bucket -> bucket.unit() != TimeUnitName.MINUTE && !bucket.zone().equals(ZoneOffset.UTC) && Zones.keepsQuarterHours(bucket.zone())).map(TimeBucket::source);
+}
+
+/** Conditions that are true wherever this one is. */
     public static List<Expression> impliedBy(Expression condition) {
         List<Expression> ranges = new ArrayList<>();
         for (Expression part : Expressions.conjuncts(condition)) {

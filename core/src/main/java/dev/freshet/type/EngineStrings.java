@@ -1,5 +1,6 @@
 package dev.freshet.type;
 
+import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
@@ -19,8 +20,7 @@ public final class EngineStrings {
 
     private static final byte[] MARK_BYTES = MARK.getBytes(UTF_8);
     private static final String END = " " + MARK;
-    private static final HexFormat HEX = HexFormat.of().withUpperCase();
-    private static final int SURROGATES = Character.MAX_SURROGATE - Character.MIN_SURROGATE + 1;
+    private static final byte[] DIGITS = "0123456789ABCDEF".getBytes(UTF_8);
 
     private static final int[] MIN_OF_LENGTH = {0, 0, 0x80, 0x800, 0x10000};
 
@@ -41,27 +41,44 @@ public final class EngineStrings {
         if (text == end) {
             return Arrays.copyOfRange(bytes, start, end);
         }
-        String rest =
-                Character.toString(characterBelow(Arrays.copyOfRange(bytes, text, Math.min(end, text + Integer.BYTES))))
-                        + MARK
-                        + HEX.formatHex(bytes, text, end)
-                        + END;
-        byte[] tail = rest.getBytes(UTF_8);
-        byte[] form = new byte[text - start + tail.length];
-        System.arraycopy(bytes, start, form, 0, text - start);
-        System.arraycopy(tail, 0, form, text - start, tail.length);
-        return form;
-    }
+        byte[] below = Character.toString(characterBelow(bytes, text, end)).getBytes(UTF_8);
+ByteBuffer form = ByteBuffer.allocate(text - start + below.length + 2 * (end - text + MARK_BYTES.length) + 1).put(bytes, start, text - start).put(below).put(MARK_BYTES);
+for (int at = text; at < end; at++) {
+form.put(DIGITS[bytes[at] >> 4 & 0xF]).put(DIGITS[bytes[at] & 0xF]);
+}
+return form.put((byte) ' ').put(MARK_BYTES).array();
+}
+
+/** Writes the bytes that a stored form in UTF-8 stands for, and returns the place after them. They may overwrite it, as they are never longer. */
+public static int decode(byte[] stored, int start, int end, byte[] value, int place) {
+int space = end - MARK_BYTES.length - 1;
+if (space < start || stored[space] != ' ' || !Arrays.equals(stored, space + 1, end, MARK_BYTES, 0, MARK_BYTES.length)) {
+System.arraycopy(stored, start, value, place, end - start);
+return place + end - start;
+}
+int digits = space;
+while (stored[digits - 1] >= 0) {
+digits--;
+}
+int text = digits - MARK_BYTES.length - 1;
+while ((stored[text] & 0xC0) == 0x80) {
+text--;
+}
+System.arraycopy(stored, start, value, place, text - start);
+int next = place + text - start;
+for (int at = digits; at < space; at += 2) {
+value[next++] = (byte) (HexFormat.fromHexDigit(stored[at]) << 4 | HexFormat.fromHexDigit(stored[at + 1]));
+}
+return next;
+}
 
     /** The value that a stored form stands for, as {@link ByteStrings} has it. */
     public static String decode(String stored) {
         if (!stored.endsWith(END)) {
             return stored;
         }
-        int mark = stored.lastIndexOf(MARK, stored.length() - END.length());
-        byte[] rest = HEX.parseHex(stored, mark + MARK.length(), stored.length() - END.length());
-        return stored.substring(0, stored.offsetByCodePoints(mark, -1)) + ByteStrings.of(rest);
-    }
+        byte[] bytes = stored.getBytes(UTF_8);
+return ByteStrings.of(bytes, 0, decode(bytes, 0, bytes.length, bytes, 0)); }
 
     /** Whether the value is stored as itself. */
     public static boolean isPlain(String value) {
@@ -118,36 +135,22 @@ public final class EngineStrings {
     }
 
     /** Finds the greatest character that sorts below the bytes, among all but the mark. The bytes never start with one of them. */
-    private static int characterBelow(byte[] bytes) {
-
-        long key = 0;
-        for (int i = 0; i < Integer.BYTES; i++) {
-            key = key << Byte.SIZE | (i < bytes.length ? bytes[i] & 0xFF : 0);
-        }
-        int low = 0x7F;
-        int high = Character.MAX_CODE_POINT - 1 - SURROGATES;
-        while (low < high) {
-            int middle = (low + high + 1) >>> 1;
-            if (padded(character(middle)) < key) {
-                low = middle;
-            } else {
-                high = middle - 1;
-            }
-        }
-        return character(low);
-    }
-
-    /** A character beyond ASCII as the number of its UTF-8 bytes, with zeros after them up to four. */
-    private static long padded(int character) {
-        int length = character < MIN_OF_LENGTH[3] ? 2 : character < MIN_OF_LENGTH[4] ? 3 : 4;
-        long bytes = (0xF00 >> length & 0xFF) | (character >> (6 * (length - 1)));
-        for (int i = length - 2; i >= 0; i--) {
-            bytes = bytes << Byte.SIZE | 0x80 | (character >> (6 * i) & 0x3F);
-        }
-        return bytes << (Byte.SIZE * (Integer.BYTES - length));
-    }
-
-    private static int character(int rank) {
-        return rank < Character.MIN_SURROGATE ? rank : rank + SURROGATES;
-    }
+    private static int characterBelow(byte[] bytes, int start, int end) {
+int length = Integer.numberOfLeadingZeros(~bytes[start] << 24);
+if (length < 2 || length > 4) {
+return length < 2 ? MIN_OF_LENGTH[2] - 1 : Character.MAX_CODE_POINT - 1;
+}
+// The bytes are read as a character for as long as they can be, and what follows says on which side of those they lie.
+int above = bytes[start] & (0x7F >> length);
+for (int i = 1; i < length; i++) {
+int next = start + i < end ? bytes[start + i] & 0xFF : 0;
+if ((next & 0xC0) != 0x80) {
+above = (next < 0x80 ? above : above + 1) << (6 * (length - i));
+break;
+}
+above = above << 6 | (next & 0x3F);
+}
+int below = Math.min(Math.max(above, MIN_OF_LENGTH[length]), Character.MAX_CODE_POINT) - 1;
+return below >= Character.MIN_SURROGATE && below <= Character.MAX_SURROGATE ? Character.MIN_SURROGATE - 1 : below;
+}
 }

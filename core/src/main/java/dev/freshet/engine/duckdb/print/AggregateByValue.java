@@ -1,5 +1,8 @@
 package dev.freshet.engine.duckdb.print;
 
+import java.util.stream.Collectors;
+import java.util.Objects;
+import dev.freshet.rewrite.ZonedRanges;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.NumberConversions;
@@ -24,34 +27,40 @@ import org.jspecify.annotations.Nullable;
 /**
  * Splits an aggregate that counts or tallies distinct values in two. The lower one groups by the value too, which DuckDB does quickly
  * and can spill, so the upper one meets each value once. Integers are counted 64 at a time, as the bits of a word.
+* Likewise, totals by the days of a time zone are first made by quarters of an hour, so that only those need its offsets.
  */
 final class AggregateByValue {
     /** Each other call widens every group of the lower aggregate. */
     private static final int MAX_OTHER_CALLS = 4;
 
-    private final Map<Column, Expression> lowerKeys;
+    private static final long QUARTER_HOUR = 900_000_000;
+
+private final Map<Column, Expression> lowerKeys;
+private final Map<Column, Expression> upperKeys;
     private final Map<Column, AggregateCall> lower = new LinkedHashMap<>();
     private final Map<Column, AggregateCall> upper = new LinkedHashMap<>();
     private final Map<Column, Expression> outputs;
 
     private AggregateByValue(Plan.Aggregate aggregate) {
         lowerKeys = new LinkedHashMap<>(aggregate.keys());
-        outputs = Plans.identity(aggregate.keys().keySet());
-    }
+        upperKeys = Plans.identity(aggregate.keys().keySet());
+outputs = Plans.identity(aggregate.keys().keySet()); }
 
     /** A plan with the same rows, if this is an aggregate that gains by it. */
     static Optional<Plan> of(Plan.Aggregate aggregate) {
         List<AggregateCall> byValue = aggregate.calls().values().stream()
                 .filter(call -> !isPlain(call))
                 .toList();
-        if (byValue.isEmpty()
-                || !aggregate.groupingSets().isEmpty()
-                || aggregate.calls().size() - byValue.size() > MAX_OTHER_CALLS
+        Optional<Expression> time = byValue.isEmpty() ? zonedTime(aggregate) : Optional.empty();
+if ((time.isEmpty() && (byValue.isEmpty() || aggregate.calls().size() - byValue.size() > MAX_OTHER_CALLS)) || !aggregate.groupingSets().isEmpty()
                 || aggregate.expressions().stream()
                         .anyMatch(each -> Expressions.has(each, Stability.VOLATILE) || Expressions.hasSubquery(each))) {
             return Optional.empty();
         }
-        AggregateCall first = byValue.get(0);
+        if (time.isPresent()) {
+return Optional.of(new AggregateByValue(aggregate).byQuarterHours(aggregate, time.get()));
+}
+AggregateCall first = byValue.get(0);
         // The calls may differ in their filters alone.
         if (!first.orderBy().isEmpty()
                 || byValue.stream().anyMatch(call -> !call.onlyIf(null).equals(first.onlyIf(null)))) {
@@ -72,7 +81,30 @@ final class AggregateByValue {
         return call.reduction().isBasic() && !call.distinct() && call.orderBy().isEmpty();
     }
 
-    private Plan count(Plan.Aggregate aggregate, Expression value) {
+    /** The instant whose periods are the keys, beside at most one of few values. With more, the lower groups would be nearly as many as the rows. */
+private static Optional<Expression> zonedTime(Plan.Aggregate aggregate) {
+Map<Optional<Expression>, List<Expression>> byTime = aggregate.keys().values().stream().collect(Collectors.groupingBy(ZonedRanges::byQuarterHours));
+List<Expression> others = Objects.requireNonNullElse(byTime.remove(Optional.empty()), List.of());
+boolean areFew = others.size() <= 1 && others.stream().allMatch(key -> key.type() instanceof Type.LowCardinality || key.type().base() instanceof Type.Enumeration);
+return areFew && byTime.size() == 1 ? byTime.keySet().iterator().next().filter(time -> time instanceof Column && ((Type.Moment) time.type().base()).precision() <= 6) : Optional.empty();
+}
+
+private Plan byQuarterHours(Plan.Aggregate aggregate, Expression time) {
+// Times before 1970 stay apart, as the zones had odd offsets then.
+Column step = new Column("step", Types.INT64.orNull());
+lowerKeys.put(step, Expressions.primitive("step", Term.of(step.type(), "CASE WHEN epoch_us($1) < 0 THEN epoch_us($1) ELSE epoch_us($1) // %s END", QUARTER_HOUR), time));
+Expression start = Expressions.primitive("start", Term.of(time.type(), "make_timestamp(CASE WHEN $1 < 0 THEN $1 ELSE $1 * %s END)", QUARTER_HOUR), step);
+aggregate.keys().forEach((column, key) -> {
+if (ZonedRanges.byQuarterHours(key).isPresent()) {
+lowerKeys.remove(column);
+upperKeys.put(column, Expressions.replace(key, Map.of(time, start)));
+}
+});
+aggregate.calls().forEach(this::merge);
+return plan(aggregate.input());
+}
+
+private Plan count(Plan.Aggregate aggregate, Expression value) {
         Type type = value.type().base().orNull();
         Expression bit =
                 Expressions.primitive("bit", Term.of(Types.UINT64.orNull(), "1::UBIGINT << ($1 & 63)::UBIGINT"), value);
@@ -89,8 +121,7 @@ final class AggregateByValue {
                         column, Expressions.primitive("bits", Term.cast(Types.INT64.orNull(), "bit_count($1)"), word));
             }
         });
-        return plan(aggregate, aggregate.input());
-    }
+        return plan(aggregate.input()); }
 
     private Plan tally(Plan.Aggregate aggregate, Expression input) {
         Plan rows = aggregate.input();
@@ -152,7 +183,7 @@ final class AggregateByValue {
                             new AggregateCall(Reduction.BAG, call.type(), List.of(gathered))
                                     .onlyIf(Expressions.isPositive(count))));
         }
-        return plan(aggregate, rows);
+        return plan(rows);
     }
 
     private static @Nullable Expression both(Expression one, @Nullable Expression other) {
@@ -180,9 +211,9 @@ final class AggregateByValue {
         return column;
     }
 
-    private Plan plan(Plan.Aggregate aggregate, Plan rows) {
+    private Plan plan(Plan rows) {
         Plan values = new Plan.Aggregate(rows, lowerKeys, lower);
         return new Plan.Project(
-                new Plan.Aggregate(values, Plans.identity(aggregate.keys().keySet()), upper), outputs);
+                new Plan.Aggregate(values, upperKeys, upper), outputs);
     }
 }

@@ -134,12 +134,8 @@ public final class VectorReader {
     }
 
     private static PackedStrings decoded(PackedStrings stored, int count) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream(stored.bytes().length);
         int[] offsets = new int[count + 1];
-        for (int row = 0; row < count; row++) {
-            bytes.writeBytes(ByteStrings.bytes(EngineStrings.decode(stored.get(row))));
-            offsets[row + 1] = bytes.size();
-        }
-        return new PackedStrings(bytes.toByteArray(), offsets);
-    }
+for (int row = 0; row < count; row++) {
+offsets[row + 1] = EngineStrings.decode(stored.bytes(), stored.start(row), stored.end(row), stored.bytes(), offsets[row]);
 }
+return new PackedStrings(stored.bytes(), offsets); } }
