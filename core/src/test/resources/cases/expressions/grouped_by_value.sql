@@ -1,7 +1,7 @@
 -- Distinct counts, tallies and totals by the days of a zone are grouped twice, and must give what one grouping gives.
 CREATE TABLE t (id UInt32, k UInt8, small Int8, wide Int64, big UInt64, gap Nullable(Int32), keys Array(UInt8), time DateTime, kind LowCardinality(String))
 ENGINE = MergeTree ORDER BY id;
-INSERT INTO t SELECT number, number % 3, toInt8(number * 7), toInt64(cityHash64(number % 900)), 18446744073709551615 - number % 130,
+INSERT INTO t SELECT number, number % 3, toInt8(number * 7), toInt64(cityHash64(number % 900)), bitNot(toUInt64(number % 130)),
     if(number % 3 = 0 OR number % 5 = 0, NULL, number % 200 - 100), range(if(number % 3 = 1, 0, number % 4)), 1741400000 + number * 97, ['a', 'b'][1 + number % 2]
 FROM numbers(5000);
 SELECT uniqExact(small), count() FROM t;
