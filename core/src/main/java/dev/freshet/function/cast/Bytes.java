@@ -1,5 +1,7 @@
 package dev.freshet.function.cast;
 
+import dev.freshet.function.primitive.Kernel;
+import dev.freshet.block.PackedStrings;
 import dev.freshet.function.primitive.Constant;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
@@ -37,11 +39,14 @@ public final class Bytes {
     /** The character that stands for the byte 0. Real characters from here on are spread as their bytes. */
     private static final int FIRST_STAND_IN = 0x10FE00;
 
-    static final List<JavaFunction> CALLBACKS = List.of(
+    /** Gives NULL for text that is not hexadecimal. */
+public static final JavaFunction FROM_HEX = JavaFunction.ofKernel("from_hex", String.class, List.of(String.class), Bytes::unhex);
+
+static final List<JavaFunction> CALLBACKS = List.of(
             JavaFunction.ofText("spread_byte", text -> spread(text, Unit.BYTE)),
             JavaFunction.ofText("spread_character", text -> spread(text, Unit.CHARACTER)),
             JavaFunction.ofText("gather", Bytes::gather),
-            JavaFunction.ofText("from_hex", hex -> ByteStrings.of(HexFormat.of().parseHex(hex))));
+            FROM_HEX);
 
     private Bytes() {}
 
@@ -189,5 +194,28 @@ public final class Bytes {
             out.appendCodePoint(value >= 0x80 && value <= 0xFF ? ByteStrings.standIn((byte) value) : character);
         });
         return out.toString();
+    }
+
+    /** An odd number of digits is read as if a zero came first. */
+    private static void unhex(Kernel.Chunk chunk) {
+        PackedStrings strings = chunk.strings(0);
+        byte[] bytes = new byte[strings.bytes().length / 2 + 1];
+        for (int row = 0; row < chunk.size(); row++) {
+            int end = strings.end(row);
+            int count = 0;
+            int value = 0;
+            for (int at = strings.start(row); at < end; at++) {
+                int digit = strings.bytes()[at] & 0xFF;
+                if (!HexFormat.isHexDigit(digit)) {
+                    chunk.giveNull(row);
+                    break;
+                }
+                value = value << 4 | HexFormat.fromHexDigit(digit);
+                if ((end - at) % 2 == 1) {
+                    bytes[count++] = (byte) value;
+                }
+            }
+            chunk.give(row, bytes, 0, count);
+        }
     }
 }

@@ -56,7 +56,9 @@ final class Backtracker {
     }
 
     boolean find(int from) {
-        Arrays.fill(places, start);
+        for (int place = 2; place < places.length; place++) {
+places[place] = start;
+}
         for (int at = from; at <= end && budget >= 0 && (at == start || !isAnchored); at++) {
             if (firstBytes != null) {
                 while (at < end && !firstBytes[text[at] & 0xFF]) {
@@ -108,12 +110,11 @@ final class Backtracker {
                 case SAVE -> {
                     int before = places[step.operand];
                     places[step.operand] = at;
-                    int after = match(index + 1, at);
-                    if (after == NONE) {
-                        places[step.operand] = before;
-                    }
-                    return after;
-                }
+                    if (step.isOptional) {
+int after = match(index + 1, at);
+places[step.operand] = after == NONE ? before : at;
+return after;
+} }
                 case FORK -> {
                     int after = match(index + 1, at);
                     if (after != NONE) {

@@ -136,7 +136,11 @@ final class SimplePattern {
     private void makeOptional(int first) {
         steps.subList(first, steps.size()).stream().filter(step -> step.kind == Step.Kind.FORK || step.kind == Step.Kind.JUMP).forEach(step -> step.operand++);
         steps.add(first, new Step(Step.Kind.FORK, steps.size() + 1));
-    }
+markOptional(first); }
+
+private void markOptional(int first) {
+steps.subList(first, steps.size()).forEach(step -> step.isOptional = true);
+}
 
     private void alternatives() throws NotSimple {
         int first = steps.size();
@@ -148,6 +152,7 @@ final class SimplePattern {
             makeOptional(first);
             alternatives();
             past.operand = steps.size();
+markOptional(first);
         }
     }
 

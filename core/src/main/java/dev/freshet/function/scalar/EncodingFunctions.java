@@ -38,7 +38,7 @@ final class EncodingFunctions {
                 .is(call -> Term.of(
                         Types.STRING,
                         "coalesce(%s, CASE WHEN $1 IS NOT NULL THEN %s END)",
-                        TextKernels.UNHEX.on(Types.STRING, call.string(0)),
+                        Bytes.FROM_HEX.on(Types.STRING, call.string(0)),
                         Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.Argument.FIRST)));
         table.scalar("base64Encode", 1)
                 .anyCase("to_base64")

@@ -29,11 +29,18 @@ public final class TextKernels {
                     "hex", String.class, List.of(String.class), TextKernels::hex)
             .keepingText();
 
-    /** Gives NULL for text that is not hexadecimal. */
-    public static final JavaFunction UNHEX =
-            JavaFunction.ofKernel("unhex", String.class, List.of(String.class), TextKernels::unhex);
+    public static final JavaFunction REVERSE = JavaFunction.ofKernel("reverse", String.class, List.of(String.class), TextKernels::reverse);
 
-    public static final List<JavaFunction> ALL = List.of(TRIM, HAS_TOKEN, POSITION_ANY_CASE, HEX_OF_NUMBER, HEX, UNHEX);
+/** Gives a string's first eight bytes as a number, the lowest first. */
+public static final JavaFunction FIRST_WORD = JavaFunction.ofBytes("first_word", JavaFunction.Unsigned.class, (bytes, start, end) -> {
+long word = 0;
+for (int at = Math.min(end, start + Long.BYTES) - 1; at >= start; at--) {
+word = word << Byte.SIZE | (bytes[at] & 0xFF);
+}
+return word;
+});
+
+    public static final List<JavaFunction> ALL = List.of(TRIM, HAS_TOKEN, POSITION_ANY_CASE, HEX_OF_NUMBER, HEX, REVERSE, FIRST_WORD);
 
     private static final HexFormat DIGITS = HexFormat.of().withUpperCase();
 
@@ -57,7 +64,18 @@ public final class TextKernels {
         }
     }
 
-    private static int lower(byte character) {
+    private static void reverse(Kernel.Chunk chunk) {
+PackedStrings strings = chunk.strings(0);
+byte[] reversed = new byte[strings.end(chunk.size() - 1)];
+for (int at = 0; at < reversed.length; at++) {
+reversed[at] = strings.bytes()[reversed.length - 1 - at];
+}
+for (int row = 0; row < chunk.size(); row++) {
+chunk.give(row, reversed, reversed.length - strings.end(row), reversed.length - strings.start(row));
+}
+}
+
+private static int lower(byte character) {
         return character >= 'A' && character <= 'Z' ? character | ' ' : character;
     }
 
@@ -153,26 +171,4 @@ public final class TextKernels {
         }
     }
 
-    /** An odd number of digits is read as if a zero came first. */
-    private static void unhex(Kernel.Chunk chunk) {
-        PackedStrings strings = chunk.strings(0);
-        byte[] bytes = new byte[strings.bytes().length / 2 + 1];
-        for (int row = 0; row < chunk.size(); row++) {
-            int end = strings.end(row);
-            int count = 0;
-            int value = 0;
-            for (int at = strings.start(row); at < end; at++) {
-                int digit = strings.bytes()[at] & 0xFF;
-                if (!HexFormat.isHexDigit(digit)) {
-                    chunk.giveNull(row);
-                    break;
-                }
-                value = value << 4 | HexFormat.fromHexDigit(digit);
-                if ((end - at) % 2 == 1) {
-                    bytes[count++] = (byte) value;
-                }
-            }
-            chunk.give(row, bytes, 0, count);
-        }
-    }
 }
