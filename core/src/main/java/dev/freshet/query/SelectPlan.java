@@ -113,9 +113,17 @@ public final class SelectPlan {
     }
 
     /** The plans for DuckDB. This works out the pending changes of the views that are read Hybrid. */
-    public Analyzer.Result bound() {
+    Analyzer.Result bound() {
         return new Analyzer.Result(
                 sources.bind(result.rows()), result.totals() == null ? null : sources.bind(result.totals()));
+    }
+
+    /** The bound plans, fitted to the memory that there is. This may count some of their rows. */
+    public Analyzer.Result toRun() {
+        Analyzer.Result bound = bound();
+        Spilling spilling = new Spilling(snapshot);
+        return new Analyzer.Result(
+                spilling.of(bound.rows()), bound.totals() == null ? null : spilling.of(bound.totals()));
     }
 
     ReadRows readRows() {

@@ -1,9 +1,8 @@
 package dev.freshet.rewrite;
 
-import java.util.Optional;
-import dev.freshet.function.cast.Zones;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.function.cast.Zones;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -17,6 +16,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Derives ranges of instants from conditions on their days and hours in a time zone. The engine cannot see through the zone, so
@@ -46,11 +46,15 @@ public final class ZonedRanges {
     private ZonedRanges() {}
 
     /** The instant of which this is the hour, the day or a longer period in a zone, if a quarter of an hour in UTC never spans two of those. */
-public static Optional<Expression> byQuarterHours(Expression period) {
-return TimeBucket.of(period).filter(bucket -> bucket.unit() != TimeUnitName.MINUTE && !bucket.zone().equals(ZoneOffset.UTC) && Zones.keepsQuarterHours(bucket.zone())).map(TimeBucket::source);
-}
+    public static Optional<Expression> byQuarterHours(Expression period) {
+        return TimeBucket.of(period)
+                .filter(bucket -> bucket.unit() != TimeUnitName.MINUTE
+                        && !bucket.zone().equals(ZoneOffset.UTC)
+                        && Zones.keepsQuarterHours(bucket.zone()))
+                .map(TimeBucket::source);
+    }
 
-/** Conditions that are true wherever this one is. */
+    /** Conditions that are true wherever this one is. */
     public static List<Expression> impliedBy(Expression condition) {
         List<Expression> ranges = new ArrayList<>();
         for (Expression part : Expressions.conjuncts(condition)) {

@@ -1,8 +1,8 @@
 package dev.freshet.type;
 
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 
@@ -42,35 +42,40 @@ public final class EngineStrings {
             return Arrays.copyOfRange(bytes, start, end);
         }
         byte[] below = Character.toString(characterBelow(bytes, text, end)).getBytes(UTF_8);
-ByteBuffer form = ByteBuffer.allocate(text - start + below.length + 2 * (end - text + MARK_BYTES.length) + 1).put(bytes, start, text - start).put(below).put(MARK_BYTES);
-for (int at = text; at < end; at++) {
-form.put(DIGITS[bytes[at] >> 4 & 0xF]).put(DIGITS[bytes[at] & 0xF]);
-}
-return form.put((byte) ' ').put(MARK_BYTES).array();
-}
+        ByteBuffer form = ByteBuffer.allocate(text - start + below.length + 2 * (end - text + MARK_BYTES.length) + 1)
+                .put(bytes, start, text - start)
+                .put(below)
+                .put(MARK_BYTES);
+        for (int at = text; at < end; at++) {
+            form.put(DIGITS[bytes[at] >> 4 & 0xF]).put(DIGITS[bytes[at] & 0xF]);
+        }
+        return form.put((byte) ' ').put(MARK_BYTES).array();
+    }
 
-/** Writes the bytes that a stored form in UTF-8 stands for, and returns the place after them. They may overwrite it, as they are never longer. */
-public static int decode(byte[] stored, int start, int end, byte[] value, int place) {
-int space = end - MARK_BYTES.length - 1;
-if (space < start || stored[space] != ' ' || !Arrays.equals(stored, space + 1, end, MARK_BYTES, 0, MARK_BYTES.length)) {
-System.arraycopy(stored, start, value, place, end - start);
-return place + end - start;
-}
-int digits = space;
-while (stored[digits - 1] >= 0) {
-digits--;
-}
-int text = digits - MARK_BYTES.length - 1;
-while ((stored[text] & 0xC0) == 0x80) {
-text--;
-}
-System.arraycopy(stored, start, value, place, text - start);
-int next = place + text - start;
-for (int at = digits; at < space; at += 2) {
-value[next++] = (byte) (HexFormat.fromHexDigit(stored[at]) << 4 | HexFormat.fromHexDigit(stored[at + 1]));
-}
-return next;
-}
+    /** Writes the bytes that a stored form in UTF-8 stands for, and returns the place after them. They may overwrite it, as they are never longer. */
+    public static int decode(byte[] stored, int start, int end, byte[] value, int place) {
+        int space = end - MARK_BYTES.length - 1;
+        if (space < start
+                || stored[space] != ' '
+                || !Arrays.equals(stored, space + 1, end, MARK_BYTES, 0, MARK_BYTES.length)) {
+            System.arraycopy(stored, start, value, place, end - start);
+            return place + end - start;
+        }
+        int digits = space;
+        while (stored[digits - 1] >= 0) {
+            digits--;
+        }
+        int text = digits - MARK_BYTES.length - 1;
+        while ((stored[text] & 0xC0) == 0x80) {
+            text--;
+        }
+        System.arraycopy(stored, start, value, place, text - start);
+        int next = place + text - start;
+        for (int at = digits; at < space; at += 2) {
+            value[next++] = (byte) (HexFormat.fromHexDigit(stored[at]) << 4 | HexFormat.fromHexDigit(stored[at + 1]));
+        }
+        return next;
+    }
 
     /** The value that a stored form stands for, as {@link ByteStrings} has it. */
     public static String decode(String stored) {
@@ -78,7 +83,8 @@ return next;
             return stored;
         }
         byte[] bytes = stored.getBytes(UTF_8);
-return ByteStrings.of(bytes, 0, decode(bytes, 0, bytes.length, bytes, 0)); }
+        return ByteStrings.of(bytes, 0, decode(bytes, 0, bytes.length, bytes, 0));
+    }
 
     /** Whether the value is stored as itself. */
     public static boolean isPlain(String value) {
@@ -136,21 +142,24 @@ return ByteStrings.of(bytes, 0, decode(bytes, 0, bytes.length, bytes, 0)); }
 
     /** Finds the greatest character that sorts below the bytes, among all but the mark. The bytes never start with one of them. */
     private static int characterBelow(byte[] bytes, int start, int end) {
-int length = Integer.numberOfLeadingZeros(~bytes[start] << 24);
-if (length < 2 || length > 4) {
-return length < 2 ? MIN_OF_LENGTH[2] - 1 : Character.MAX_CODE_POINT - 1;
-}
-// The bytes are read as a character for as long as they can be, and what follows says on which side of those they lie.
-int above = bytes[start] & (0x7F >> length);
-for (int i = 1; i < length; i++) {
-int next = start + i < end ? bytes[start + i] & 0xFF : 0;
-if ((next & 0xC0) != 0x80) {
-above = (next < 0x80 ? above : above + 1) << (6 * (length - i));
-break;
-}
-above = above << 6 | (next & 0x3F);
-}
-int below = Math.min(Math.max(above, MIN_OF_LENGTH[length]), Character.MAX_CODE_POINT) - 1;
-return below >= Character.MIN_SURROGATE && below <= Character.MAX_SURROGATE ? Character.MIN_SURROGATE - 1 : below;
-}
+        int length = Integer.numberOfLeadingZeros(~bytes[start] << 24);
+        if (length < 2 || length > 4) {
+            return length < 2 ? MIN_OF_LENGTH[2] - 1 : Character.MAX_CODE_POINT - 1;
+        }
+        // The bytes are read as a character for as long as they can be, and what follows says on which side of those
+        // they lie.
+        int above = bytes[start] & (0x7F >> length);
+        for (int i = 1; i < length; i++) {
+            int next = start + i < end ? bytes[start + i] & 0xFF : 0;
+            if ((next & 0xC0) != 0x80) {
+                above = (next < 0x80 ? above : above + 1) << (6 * (length - i));
+                break;
+            }
+            above = above << 6 | (next & 0x3F);
+        }
+        int below = Math.min(Math.max(above, MIN_OF_LENGTH[length]), Character.MAX_CODE_POINT) - 1;
+        return below >= Character.MIN_SURROGATE && below <= Character.MAX_SURROGATE
+                ? Character.MIN_SURROGATE - 1
+                : below;
+    }
 }

@@ -103,8 +103,13 @@ final class BasicAggregates {
 
     private static Aggregation sum(Term value, Type type) {
         // Numbers of up to 32 bits take billions of rows to overflow 64, and the SQL that wraps a sum is slow to plan.
-boolean fits = value.type().base() instanceof Type.Int addend && addend.bits() <= Integer.SIZE && type instanceof Type.Int own && own.bits() == Long.SIZE;
-return Aggregation.of(Accumulator.sum(value), total -> fits ? Term.cast(type, "%s", total).keepingNull() : NumberConversions.to(total, type));
+        boolean fits = value.type().base() instanceof Type.Int addend
+                && addend.bits() <= Integer.SIZE
+                && type instanceof Type.Int own
+                && own.bits() == Long.SIZE;
+        return Aggregation.of(
+                Accumulator.sum(value),
+                total -> fits ? Term.cast(type, "%s", total).keepingNull() : NumberConversions.to(total, type));
     }
 
     private static Aggregation meanTime(Term time) {

@@ -1,9 +1,9 @@
 package dev.freshet.function.cast;
 
-import dev.freshet.function.primitive.Kernel;
 import dev.freshet.block.PackedStrings;
 import dev.freshet.function.primitive.Constant;
 import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Kernel;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
@@ -40,9 +40,10 @@ public final class Bytes {
     private static final int FIRST_STAND_IN = 0x10FE00;
 
     /** Gives NULL for text that is not hexadecimal. */
-public static final JavaFunction FROM_HEX = JavaFunction.ofKernel("from_hex", String.class, List.of(String.class), Bytes::unhex);
+    public static final JavaFunction FROM_HEX =
+            JavaFunction.ofKernel("from_hex", String.class, List.of(String.class), Bytes::unhex);
 
-static final List<JavaFunction> CALLBACKS = List.of(
+    static final List<JavaFunction> CALLBACKS = List.of(
             JavaFunction.ofText("spread_byte", text -> spread(text, Unit.BYTE)),
             JavaFunction.ofText("spread_character", text -> spread(text, Unit.CHARACTER)),
             JavaFunction.ofText("gather", Bytes::gather),

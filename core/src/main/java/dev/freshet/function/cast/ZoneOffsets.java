@@ -1,12 +1,10 @@
 package dev.freshet.function.cast;
 
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-import java.util.List;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.zone.ZoneRules;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -75,32 +73,33 @@ final class ZoneOffsets {
     }
 
     /** Turns instants into wall clocks. Neighbouring rows mostly lie in one period, so that of the last is tried first. */
-void toLocal(long[] times) {
-long start = 0;
-long end = 0;
-long offset = 0;
-for (int row = 0; row < times.length; row++) {
-long time = times[row];
-if (time >= start && time < end) {
-times[row] = time + offset;
-} else if (time < FIRST || time >= END) {
-times[row] = time + byRules(time);
-} else {
-int period = period(time);
-start = starts[period];
-end = starts[period + 1];
-offset = offsets[period];
-times[row] = time + offset;
-}
-}
-}
+    void toLocal(long[] times) {
+        long start = 0;
+        long end = 0;
+        long offset = 0;
+        for (int row = 0; row < times.length; row++) {
+            long time = times[row];
+            if (time >= start && time < end) {
+                times[row] = time + offset;
+            } else if (time < FIRST || time >= END) {
+                times[row] = time + byRules(time);
+            } else {
+                int period = period(time);
+                start = starts[period];
+                end = starts[period + 1];
+                offset = offsets[period];
+                times[row] = time + offset;
+            }
+        }
+    }
 
     /** Whether each offset since 1970, and each time at which it changes, is a multiple of the step. */
-boolean isAligned(long step) {
-return IntStream.range(period(0), starts.length - 1).allMatch(period -> offsets[period] % step == 0 && (starts[period] <= 0 || starts[period] % step == 0));
-}
+    boolean isAligned(long step) {
+        return IntStream.range(period(0), starts.length - 1)
+                .allMatch(period -> offsets[period] % step == 0 && (starts[period] <= 0 || starts[period] % step == 0));
+    }
 
-/** The offset if it holds for days around the time, which may then as well be an instant as a wall clock. Otherwise {@link #UNSTEADY}. */
+    /** The offset if it holds for days around the time, which may then as well be an instant as a wall clock. Otherwise {@link #UNSTEADY}. */
     long around(long time) {
         if (time < FIRST || time >= END) {
             return UNSTEADY;

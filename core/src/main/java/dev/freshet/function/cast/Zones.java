@@ -1,14 +1,5 @@
 package dev.freshet.function.cast;
-import java.util.function.LongFunction;
-import java.time.Year;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.function.LongFunction;
-import dev.freshet.function.primitive.Primitive;
-import dev.freshet.function.primitive.Term;
-import dev.freshet.type.Type;
-import java.time.Year;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -33,8 +24,8 @@ public final class Zones {
     private static final long MICROS = 1_000_000;
     private static final long HOUR = 3600 * MICROS;
     private static final long DAY = 24 * HOUR;
-    
-private static final Map<Long, ZoneOffsets> TABLES = new ConcurrentHashMap<>();
+
+    private static final Map<Long, ZoneOffsets> TABLES = new ConcurrentHashMap<>();
     private static final List<Class<?>> TIME_AND_ZONE = List.of(LocalDateTime.class, Long.class);
 
     /** Each takes a time and a zone's {@link #key}. */
@@ -69,23 +60,25 @@ private static final Map<Long, ZoneOffsets> TABLES = new ConcurrentHashMap<>();
     }
 
     /** Whether the zone's hours since 1970 all start where a quarter of an hour does in UTC. */
-public static boolean keepsQuarterHours(ZoneId zone) {
-return requireNonNull(TABLES.get(key(zone))).isAligned(HOUR / 4);
-}
+    public static boolean keepsQuarterHours(ZoneId zone) {
+        return requireNonNull(TABLES.get(key(zone))).isAligned(HOUR / 4);
+    }
 
-/** The zone that a kernel's second argument names. */
+    /** The zone that a kernel's second argument names. */
     static ZoneOffsets zone(Kernel.Chunk chunk) {
         return requireNonNull(TABLES.get(chunk.constantLong(1)));
     }
 
     private static long[] toLocal(Kernel.Chunk chunk) {
         long[] times = chunk.longs(0);
-zone(chunk).toLocal(times);
+        zone(chunk).toLocal(times);
         return times;
     }
 
     private static void localDay(Kernel.Chunk chunk) {
-        long[] times = toLocal(chunk); for (int row = 0; row < times.length; row++) { times[row] = Math.floorDiv(times[row], DAY);
+        long[] times = toLocal(chunk);
+        for (int row = 0; row < times.length; row++) {
+            times[row] = Math.floorDiv(times[row], DAY);
         }
         chunk.give(times);
     }

@@ -123,7 +123,10 @@ public final class HashFunctions {
         }
         Stream.of(Types.UINT32, Types.UINT64)
                 .forEach(type -> table.scalar("intHash" + type.bits(), 1)
-                        .is(call -> OF_INTEGER.on(type, bits(call.get(0, HashFunctions::isWhole, "an integer"), Types.UINT64), number(type.bits()))));
+                        .is(call -> OF_INTEGER.on(
+                                type,
+                                bits(call.get(0, HashFunctions::isWhole, "an integer"), Types.UINT64),
+                                number(type.bits()))));
         table.scalar("URLHash", 1, 2).is(call -> {
             Term url = call.size() == 1
                     ? call.string(0)

@@ -2,6 +2,7 @@ package dev.freshet.function.regex;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /** Finds a {@link SimplePattern} in UTF-8 text, for one thread. It gives up on a text after a number of steps that is linear in its length. */
 final class Backtracker {
     private static final int NONE = -1;
@@ -29,7 +30,10 @@ final class Backtracker {
         steps = pattern.steps();
         firstBytes = pattern.firstBytes().orElse(null);
         places = new int[2 * pattern.groups() + 2];
-        Step first = Arrays.stream(steps).filter(step -> step.kind != Step.Kind.SAVE).findFirst().orElseThrow();
+        Step first = Arrays.stream(steps)
+                .filter(step -> step.kind != Step.Kind.SAVE)
+                .findFirst()
+                .orElseThrow();
         firstRun = first.kind == Step.Kind.RUN && first.max == Integer.MAX_VALUE ? first : null;
         isAnchored = first.kind == Step.Kind.START;
     }
@@ -57,8 +61,8 @@ final class Backtracker {
 
     boolean find(int from) {
         for (int place = 2; place < places.length; place++) {
-places[place] = start;
-}
+            places[place] = start;
+        }
         for (int at = from; at <= end && budget >= 0 && (at == start || !isAnchored); at++) {
             if (firstBytes != null) {
                 while (at < end && !firstBytes[text[at] & 0xFF]) {
@@ -111,10 +115,11 @@ places[place] = start;
                     int before = places[step.operand];
                     places[step.operand] = at;
                     if (step.isOptional) {
-int after = match(index + 1, at);
-places[step.operand] = after == NONE ? before : at;
-return after;
-} }
+                        int after = match(index + 1, at);
+                        places[step.operand] = after == NONE ? before : at;
+                        return after;
+                    }
+                }
                 case FORK -> {
                     int after = match(index + 1, at);
                     if (after != NONE) {

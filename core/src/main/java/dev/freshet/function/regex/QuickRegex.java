@@ -1,18 +1,19 @@
 package dev.freshet.function.regex;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.freshet.type.EngineStrings;
+import dev.freshet.block.PackedStrings;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Kernel;
-import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.Optional;
-import dev.freshet.block.PackedStrings;
-import java.util.regex.Pattern;
 import dev.freshet.function.primitive.Primitive;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.freshet.type.EngineStrings;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /**
  * Tries a {@link SimplePattern} in Java before RE2 gets a row. Each method takes a call of a text and a pattern, and what RE2 makes of
@@ -23,17 +24,28 @@ public final class QuickRegex {
     private static final byte[] SEPARATOR = {1};
 
     private static final Pattern REPLACEMENT_PIECE = Pattern.compile("\\\\[\\d\\\\]|[^\\\\]+");
-    private static final Cache<String, Optional<SimplePattern>> PATTERNS = Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
+    private static final Cache<String, Optional<SimplePattern>> PATTERNS =
+            Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
     private static final List<Class<?>> WITH_GROUP = List.of(String.class, String.class, Long.class);
 
-    private static final JavaFunction MATCHES = JavaFunction.ofKernel("matches", Long.class, List.of(String.class, String.class), chunk -> {
-        long[] found = new long[chunk.size()];
-        forEach(chunk, (matcher, texts, row) -> found[row] = matcher.find(texts.start(row)) ? 1 : 0);
-        chunk.give(found);
-    });
-    private static final JavaFunction EXTRACT = JavaFunction.ofKernel("extract", String.class, WITH_GROUP, QuickRegex::extract).keepingText();
-    private static final JavaFunction EXTRACT_ALL = JavaFunction.ofKernel("extract_all", String.class, WITH_GROUP, QuickRegex::extractAll).keepingText();
-    private static final JavaFunction REPLACE = JavaFunction.ofKernel("replace", String.class, List.of(String.class, String.class, String.class, Long.class), QuickRegex::replace).keepingText();
+    private static final JavaFunction MATCHES =
+            JavaFunction.ofKernel("matches", Long.class, List.of(String.class, String.class), chunk -> {
+                long[] found = new long[chunk.size()];
+                forEach(chunk, (matcher, texts, row) -> found[row] = matcher.find(texts.start(row)) ? 1 : 0);
+                chunk.give(found);
+            });
+    private static final JavaFunction EXTRACT = JavaFunction.ofKernel(
+                    "extract", String.class, WITH_GROUP, QuickRegex::extract)
+            .keepingText();
+    private static final JavaFunction EXTRACT_ALL = JavaFunction.ofKernel(
+                    "extract_all", String.class, WITH_GROUP, QuickRegex::extractAll)
+            .keepingText();
+    private static final JavaFunction REPLACE = JavaFunction.ofKernel(
+                    "replace",
+                    String.class,
+                    List.of(String.class, String.class, String.class, Long.class),
+                    QuickRegex::replace)
+            .keepingText();
 
     public static final List<JavaFunction> CALLBACKS = List.of(MATCHES, EXTRACT, EXTRACT_ALL, REPLACE);
 
@@ -66,30 +78,47 @@ public final class QuickRegex {
 
     /** What follows an empty match is left to RE2, here and in {@link #replace}. */
     public static Primitive extractAll(Invocation call, int group, Primitive byRe2) {
-        return pattern(call).filter(pattern -> group <= pattern.groups()).flatMap(SimplePattern::firstBytes).isEmpty()
+        return pattern(call)
+                        .filter(pattern -> group <= pattern.groups())
+                        .flatMap(SimplePattern::firstBytes)
+                        .isEmpty()
                 ? byRe2
-                : Primitive.of("let(pieces, %s, CASE WHEN pieces = '' THEN [] WHEN pieces IS NULL THEN %s ELSE array_slice(string_split(pieces, chr(1)), 2, -1) END)", Primitive.call(EXTRACT_ALL.name(), call.get(0), call.get(1), group), byRe2);
+                : Primitive.of(
+                        "let(pieces, %s, CASE WHEN pieces = '' THEN [] WHEN pieces IS NULL THEN %s ELSE array_slice(string_split(pieces, chr(1)), 2, -1) END)",
+                        Primitive.call(EXTRACT_ALL.name(), call.get(0), call.get(1), group), byRe2);
     }
 
     public static Primitive replace(Invocation call, boolean replacesAll, Primitive byRe2) {
-        SimplePattern pattern = pattern(call).filter(each -> each.firstBytes().isPresent()).orElse(null);
+        SimplePattern pattern =
+                pattern(call).filter(each -> each.firstBytes().isPresent()).orElse(null);
         boolean isSimple = pattern != null
                 && call.get(2).known() instanceof String replacement
                 && EngineStrings.isPlain(replacement)
                 && REPLACEMENT_PIECE.matcher(replacement).replaceAll("").isEmpty()
                 && pieces(replacement).stream().allMatch(piece -> piece.group <= pattern.groups());
-        return isSimple ? Primitive.call("coalesce", Primitive.call(REPLACE.name(), call.get(0), call.get(1), call.get(2), replacesAll ? 1 : 0), byRe2) : byRe2;
+        return isSimple
+                ? Primitive.call(
+                        "coalesce",
+                        Primitive.call(REPLACE.name(), call.get(0), call.get(1), call.get(2), replacesAll ? 1 : 0),
+                        byRe2)
+                : byRe2;
     }
 
     private static List<Piece> pieces(String replacement) {
-        return REPLACEMENT_PIECE.matcher(replacement).results().map(MatchResult::group)
-                .map(piece -> piece.startsWith("\\") && !piece.equals("\\\\") ? new Piece(piece.charAt(1) - '0', new byte[0]) : new Piece(-1, piece.replace("\\\\", "\\").getBytes(UTF_8)))
+        return REPLACEMENT_PIECE
+                .matcher(replacement)
+                .results()
+                .map(MatchResult::group)
+                .map(piece -> piece.startsWith("\\") && !piece.equals("\\\\")
+                        ? new Piece(piece.charAt(1) - '0', new byte[0])
+                        : new Piece(-1, piece.replace("\\\\", "\\").getBytes(UTF_8)))
                 .toList();
     }
 
     private static void forEach(Kernel.Chunk chunk, OfRow action) {
         PackedStrings texts = chunk.strings(0);
-        Backtracker matcher = new Backtracker(PATTERNS.get(chunk.constantString(1), SimplePattern::of).orElseThrow(), texts.bytes());
+        Backtracker matcher = new Backtracker(
+                PATTERNS.get(chunk.constantString(1), SimplePattern::of).orElseThrow(), texts.bytes());
         for (int row = 0; row < chunk.size(); row++) {
             matcher.reset(texts.start(row), texts.end(row));
             action.run(matcher, texts, row);

@@ -1,17 +1,18 @@
 package dev.freshet.function.regex;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.type.EngineStrings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import dev.freshet.type.EngineStrings;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.IntStream;
 
 /**
  * A regular expression of literals, sets of ASCII characters, groups, alternatives and anchors, in which only sets are repeated. Such a
@@ -73,7 +74,9 @@ final class SimplePattern {
     }
 
     boolean isLiteral() {
-        return steps.stream().allMatch(step -> step.kind != Step.Kind.RUN && step.kind != Step.Kind.FORK && step.kind != Step.Kind.BOUNDARY);
+        return steps.stream()
+                .allMatch(step ->
+                        step.kind != Step.Kind.RUN && step.kind != Step.Kind.FORK && step.kind != Step.Kind.BOUNDARY);
     }
 
     /** The bytes that a match can start with. There are none to give if a match can be empty. */
@@ -134,13 +137,16 @@ final class SimplePattern {
 
     /** Puts a fork before the steps from this one on, which leads past them. */
     private void makeOptional(int first) {
-        steps.subList(first, steps.size()).stream().filter(step -> step.kind == Step.Kind.FORK || step.kind == Step.Kind.JUMP).forEach(step -> step.operand++);
+        steps.subList(first, steps.size()).stream()
+                .filter(step -> step.kind == Step.Kind.FORK || step.kind == Step.Kind.JUMP)
+                .forEach(step -> step.operand++);
         steps.add(first, new Step(Step.Kind.FORK, steps.size() + 1));
-markOptional(first); }
+        markOptional(first);
+    }
 
-private void markOptional(int first) {
-steps.subList(first, steps.size()).forEach(step -> step.isOptional = true);
-}
+    private void markOptional(int first) {
+        steps.subList(first, steps.size()).forEach(step -> step.isOptional = true);
+    }
 
     private void alternatives() throws NotSimple {
         int first = steps.size();
@@ -152,7 +158,7 @@ steps.subList(first, steps.size()).forEach(step -> step.isOptional = true);
             makeOptional(first);
             alternatives();
             past.operand = steps.size();
-markOptional(first);
+            markOptional(first);
         }
     }
 
@@ -207,7 +213,10 @@ markOptional(first);
             IntPredicate member = member();
             if (!text.startsWith("-]", at) && accept("-")) {
                 char high = take();
-                require(Character.isLetterOrDigit(low) && Character.isLetterOrDigit(high) && low <= high && high < ASCII);
+                require(Character.isLetterOrDigit(low)
+                        && Character.isLetterOrDigit(high)
+                        && low <= high
+                        && high < ASCII);
                 member = each -> each >= low && each <= high;
             }
             members = members.or(member);
@@ -240,7 +249,9 @@ markOptional(first);
         if (counts.lookingAt()) {
             at = counts.end();
             run.min = Integer.parseInt(counts.group(1));
-            run.max = counts.group(2) == null ? run.min : counts.group(3) == null ? UNBOUNDED : Integer.parseInt(counts.group(3));
+            run.max = counts.group(2) == null
+                    ? run.min
+                    : counts.group(3) == null ? UNBOUNDED : Integer.parseInt(counts.group(3));
             require(run.min <= run.max);
         } else if (at < text.length() && "*+?".indexOf(text.charAt(at)) >= 0) {
             char sign = take();

@@ -28,8 +28,8 @@ final class Step {
     int max = 1;
     boolean isLazy;
 
-/** Whether a match can pass this step by, so that what it saved must be taken back when a way through it fails. */
-boolean isOptional;
+    /** Whether a match can pass this step by, so that what it saved must be taken back when a way through it fails. */
+    boolean isOptional;
 
     /** Whether what follows may match after the run has given characters back. */
     boolean yields = true;

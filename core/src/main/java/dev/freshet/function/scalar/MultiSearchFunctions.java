@@ -17,7 +17,7 @@ import java.util.function.Function;
 final class MultiSearchFunctions {
     private static final int MAX_SPELLED_OUT = 64;
 
-private MultiSearchFunctions() {}
+    private MultiSearchFunctions() {}
 
     static void declare(Functions.Registry table) {
         for (String variant : List.of("", "CaseInsensitive", "UTF8", "CaseInsensitiveUTF8")) {
@@ -43,11 +43,16 @@ private MultiSearchFunctions() {}
     /** The function's result for the string and each element. */
     private static Term each(Invocation call, String function) {
         Term needles = Casts.to(call.array(1), new Type.Array(Types.STRING));
-// A pattern that is no constant would be compiled anew for each row.
-if (call.get(1).known() instanceof List<?> known && !known.isEmpty() && known.size() <= MAX_SPELLED_OUT && known.stream().allMatch(each -> each instanceof String text && text.indexOf(0) < 0)) {
-List<Term> results = known.stream().map(each -> call.call(function, call.string(0), Term.constant(Types.STRING, each))).toList();
-return Term.of(new Type.Array(results.get(0).type()), "[%s]", results);
-}
+        // A pattern that is no constant would be compiled anew for each row.
+        if (call.get(1).known() instanceof List<?> known
+                && !known.isEmpty()
+                && known.size() <= MAX_SPELLED_OUT
+                && known.stream().allMatch(each -> each instanceof String text && text.indexOf(0) < 0)) {
+            List<Term> results = known.stream()
+                    .map(each -> call.call(function, call.string(0), Term.constant(Types.STRING, each)))
+                    .toList();
+            return Term.of(new Type.Array(results.get(0).type()), "[%s]", results);
+        }
         return Composites.map(
                 needles,
                 Types.STRING,

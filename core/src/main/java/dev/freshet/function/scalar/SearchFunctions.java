@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.regex.QuickRegex;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -12,6 +11,7 @@ import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.function.regex.QuickRegex;
 import dev.freshet.function.text.TextKernels;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
@@ -31,7 +31,7 @@ final class SearchFunctions {
     private SearchFunctions() {}
 
     static void declare(Functions.Registry table) {
-QuickRegex.CALLBACKS.forEach(table::register);
+        QuickRegex.CALLBACKS.forEach(table::register);
         for (String suffix : List.of("", "UTF8")) {
             Bytes.Unit unit = suffix.isEmpty() ? Bytes.Unit.BYTE : Bytes.Unit.CHARACTER;
             for (String mode : List.of("", "CaseInsensitive")) {
@@ -92,20 +92,30 @@ QuickRegex.CALLBACKS.forEach(table::register);
         table.scalar("match", 2)
                 .anyCase("regexp_matches")
                 .readsCharacters()
-                .is(call -> Term.condition(QuickRegex.matches(call, Primitive.call("regexp_matches", call.string(0), pattern(call, 1))))
+                .is(call -> Term.condition(QuickRegex.matches(
+                                call, Primitive.call("regexp_matches", call.string(0), pattern(call, 1))))
                         .keepingNull());
         table.scalar("extract", 2)
                 .anyCase()
                 .readsCharacters()
                 .is(call -> Term.of(
                                 Types.STRING,
-                                QuickRegex.extract(call, firstGroup(call), Primitive.call("regexp_extract", call.string(0), pattern(call, 1), firstGroup(call))))
+                                QuickRegex.extract(
+                                        call,
+                                        firstGroup(call),
+                                        Primitive.call(
+                                                "regexp_extract", call.string(0), pattern(call, 1), firstGroup(call))))
                         .keepingNull());
         table.scalar("extractAll", 2)
                 .readsCharacters()
                 .is(call -> Term.of(
                         new Type.Array(Types.STRING),
-                        QuickRegex.extractAll(call, firstGroup(call), Primitive.of("list_transform(CASE WHEN $1 = '' OR $2 = '' THEN [] ELSE regexp_extract_all(%s, %s, %s) END, lambda x: coalesce(x, ''))", call.string(0), pattern(call, 1), firstGroup(call)))));
+                        QuickRegex.extractAll(
+                                call,
+                                firstGroup(call),
+                                Primitive.of(
+                                        "list_transform(CASE WHEN $1 = '' OR $2 = '' THEN [] ELSE regexp_extract_all(%s, %s, %s) END, lambda x: coalesce(x, ''))",
+                                        call.string(0), pattern(call, 1), firstGroup(call)))));
         table.scalar("replaceAll", 3)
                 .anyCase("replace")
                 .readsBytes()
@@ -170,7 +180,12 @@ QuickRegex.CALLBACKS.forEach(table::register);
     private static Term replace(Invocation call, String flags) {
         return Term.of(
                 Types.STRING,
-                QuickRegex.replace(call, flags.equals("g"), Primitive.of("CASE WHEN $2 = '' THEN $1 ELSE regexp_replace(%s, %s, %s, %s) END", call.string(0), pattern(call, 1), call.string(2), flags)));
+                QuickRegex.replace(
+                        call,
+                        flags.equals("g"),
+                        Primitive.of(
+                                "CASE WHEN $2 = '' THEN $1 ELSE regexp_replace(%s, %s, %s, %s) END",
+                                call.string(0), pattern(call, 1), call.string(2), flags)));
     }
 
     private static Term position(Invocation call, UnaryOperator<Term> fold, Bytes.Unit unit) {

@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.text.TextKernels;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 
@@ -15,6 +14,7 @@ import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.function.text.TextKernels;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -96,7 +96,11 @@ final class SubstringFunctions {
         Function<Invocation, Term> reverse = call -> call.type(0) instanceof Type.Array
                 ? call.call("arrayReverse", call.get(0))
                 : Term.of(call.type(0), "array_to_string(list_reverse(string_split(%s, '')), '')", call.string(0));
-        table.scalar("reverse", 1).anyCase().is(call -> call.type(0) instanceof Type.Array ? reverse.apply(call) : TextKernels.REVERSE.on(call.type(0), call.string(0)));
+        table.scalar("reverse", 1)
+                .anyCase()
+                .is(call -> call.type(0) instanceof Type.Array
+                        ? reverse.apply(call)
+                        : TextKernels.REVERSE.on(call.type(0), call.string(0)));
         table.scalar("reverseUTF8", 1).readsCharacters().is(reverse);
         table.scalar("repeat", 2)
                 .anyCase()

@@ -67,13 +67,20 @@ final class UrlFunctions {
         table.scalar("URLHierarchy", 1).readsBytes().is(call -> hierarchy(call, true));
         table.scalar("URLPathHierarchy", 1).readsBytes().is(call -> hierarchy(call, false));
         table.scalar("cutURLParameter", 2).readsBytes().is(call -> {
-            
+
             // The parameter goes with the & after it, or else with the one before it.
-            String cut = "regexp_replace(%1, '(?s)^([^?#]*[?#](?:.*?[?&#])??)' || regexp_escape(%2) || '=[^&#]*&|^([^?#]*[?#].*?)&' || regexp_escape(%2) "
-+ "|| '=[^&#]*|^([^?#]*[?#](?:.*?[?#])??)' || regexp_escape(%2) || '=[^&#]*', '\\1\\2\\3')";
-// Outside a lambda, a constant name makes a pattern that is compiled only once.
-return Types.isString(call.type(1)) ? Term.of(Types.STRING, cut, call.string(0), call.get(1))
-: Term.of(Types.STRING, "list_reduce(%s, lambda url, name: %s, %s)", Casts.to(call.array(1), strings(call)), Primitive.of(cut, Primitive.of("url"), Primitive.of("name")), call.string(0));
+            String cut =
+                    "regexp_replace(%1, '(?s)^([^?#]*[?#](?:.*?[?&#])??)' || regexp_escape(%2) || '=[^&#]*&|^([^?#]*[?#].*?)&' || regexp_escape(%2) "
+                            + "|| '=[^&#]*|^([^?#]*[?#](?:.*?[?#])??)' || regexp_escape(%2) || '=[^&#]*', '\\1\\2\\3')";
+            // Outside a lambda, a constant name makes a pattern that is compiled only once.
+            return Types.isString(call.type(1))
+                    ? Term.of(Types.STRING, cut, call.string(0), call.get(1))
+                    : Term.of(
+                            Types.STRING,
+                            "list_reduce(%s, lambda url, name: %s, %s)",
+                            Casts.to(call.array(1), strings(call)),
+                            Primitive.of(cut, Primitive.of("url"), Primitive.of("name")),
+                            call.string(0));
         });
         JavaFunction decode = table.register(JavaFunction.ofText("url_decode", UrlFunctions::decode));
         JavaFunction decodeForm =

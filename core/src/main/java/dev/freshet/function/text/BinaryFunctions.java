@@ -269,7 +269,10 @@ public final class BinaryFunctions {
     }
 
     private static Term read(Term bytes, Type type) {
-        return type instanceof Type.Int integer && integer.bits() <= Long.SIZE ? Casts.to(TextKernels.FIRST_WORD.on(Types.UINT64, bytes), type) : FROM_BYTES.on(type, bytes, type.toString()); }
+        return type instanceof Type.Int integer && integer.bits() <= Long.SIZE
+                ? Casts.to(TextKernels.FIRST_WORD.on(Types.UINT64, bytes), type)
+                : FROM_BYTES.on(type, bytes, type.toString());
+    }
 
     /** Reads a little-endian value, and gives it as DuckDB's text. Missing bytes are zeros. */
     private static String fromBytes(byte[] bytes, Type type) {

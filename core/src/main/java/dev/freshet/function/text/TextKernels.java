@@ -29,18 +29,21 @@ public final class TextKernels {
                     "hex", String.class, List.of(String.class), TextKernels::hex)
             .keepingText();
 
-    public static final JavaFunction REVERSE = JavaFunction.ofKernel("reverse", String.class, List.of(String.class), TextKernels::reverse);
+    public static final JavaFunction REVERSE =
+            JavaFunction.ofKernel("reverse", String.class, List.of(String.class), TextKernels::reverse);
 
-/** Gives a string's first eight bytes as a number, the lowest first. */
-public static final JavaFunction FIRST_WORD = JavaFunction.ofBytes("first_word", JavaFunction.Unsigned.class, (bytes, start, end) -> {
-long word = 0;
-for (int at = Math.min(end, start + Long.BYTES) - 1; at >= start; at--) {
-word = word << Byte.SIZE | (bytes[at] & 0xFF);
-}
-return word;
-});
+    /** Gives a string's first eight bytes as a number, the lowest first. */
+    public static final JavaFunction FIRST_WORD =
+            JavaFunction.ofBytes("first_word", JavaFunction.Unsigned.class, (bytes, start, end) -> {
+                long word = 0;
+                for (int at = Math.min(end, start + Long.BYTES) - 1; at >= start; at--) {
+                    word = word << Byte.SIZE | (bytes[at] & 0xFF);
+                }
+                return word;
+            });
 
-    public static final List<JavaFunction> ALL = List.of(TRIM, HAS_TOKEN, POSITION_ANY_CASE, HEX_OF_NUMBER, HEX, REVERSE, FIRST_WORD);
+    public static final List<JavaFunction> ALL =
+            List.of(TRIM, HAS_TOKEN, POSITION_ANY_CASE, HEX_OF_NUMBER, HEX, REVERSE, FIRST_WORD);
 
     private static final HexFormat DIGITS = HexFormat.of().withUpperCase();
 
@@ -65,17 +68,17 @@ return word;
     }
 
     private static void reverse(Kernel.Chunk chunk) {
-PackedStrings strings = chunk.strings(0);
-byte[] reversed = new byte[strings.end(chunk.size() - 1)];
-for (int at = 0; at < reversed.length; at++) {
-reversed[at] = strings.bytes()[reversed.length - 1 - at];
-}
-for (int row = 0; row < chunk.size(); row++) {
-chunk.give(row, reversed, reversed.length - strings.end(row), reversed.length - strings.start(row));
-}
-}
+        PackedStrings strings = chunk.strings(0);
+        byte[] reversed = new byte[strings.end(chunk.size() - 1)];
+        for (int at = 0; at < reversed.length; at++) {
+            reversed[at] = strings.bytes()[reversed.length - 1 - at];
+        }
+        for (int row = 0; row < chunk.size(); row++) {
+            chunk.give(row, reversed, reversed.length - strings.end(row), reversed.length - strings.start(row));
+        }
+    }
 
-private static int lower(byte character) {
+    private static int lower(byte character) {
         return character >= 'A' && character <= 'Z' ? character | ' ' : character;
     }
 
@@ -170,5 +173,4 @@ private static int lower(byte character) {
             chunk.give(row, digits, 2 * strings.start(row), 2 * strings.end(row));
         }
     }
-
 }

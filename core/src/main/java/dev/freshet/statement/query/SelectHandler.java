@@ -103,7 +103,7 @@ public final class SelectHandler {
                 plan.countReads();
                 return;
             }
-            Analyzer.Result bound = plan.bound();
+            Analyzer.Result bound = plan.toRun();
             // A deferred snapshot may be overtaken here, and the read must then not have been counted.
             snapshot.transaction();
             plan.countReads();

@@ -3,6 +3,8 @@ package dev.freshet.engine.duckdb.print;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Maps;
+import dev.freshet.engine.duckdb.aggregate.AggregateByValue;
+import dev.freshet.engine.duckdb.aggregate.AggregateInPlace;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.cast.SignedZeros;

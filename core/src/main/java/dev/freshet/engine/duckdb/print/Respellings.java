@@ -1,6 +1,5 @@
 package dev.freshet.engine.duckdb.print;
 
-import dev.freshet.function.cast.Zones;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.function.text.TextKernels;

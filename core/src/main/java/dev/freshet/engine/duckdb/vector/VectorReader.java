@@ -3,9 +3,7 @@ package dev.freshet.engine.duckdb.vector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.block.PackedStrings;
-import dev.freshet.type.ByteStrings;
 import dev.freshet.type.EngineStrings;
-import java.io.ByteArrayOutputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -135,7 +133,10 @@ public final class VectorReader {
 
     private static PackedStrings decoded(PackedStrings stored, int count) {
         int[] offsets = new int[count + 1];
-for (int row = 0; row < count; row++) {
-offsets[row + 1] = EngineStrings.decode(stored.bytes(), stored.start(row), stored.end(row), stored.bytes(), offsets[row]);
+        for (int row = 0; row < count; row++) {
+            offsets[row + 1] = EngineStrings.decode(
+                    stored.bytes(), stored.start(row), stored.end(row), stored.bytes(), offsets[row]);
+        }
+        return new PackedStrings(stored.bytes(), offsets);
+    }
 }
-return new PackedStrings(stored.bytes(), offsets); } }

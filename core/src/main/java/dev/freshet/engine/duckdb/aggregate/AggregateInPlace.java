@@ -1,4 +1,4 @@
-package dev.freshet.engine.duckdb.print;
+package dev.freshet.engine.duckdb.aggregate;
 
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Has DuckDB compute quantiles as it groups, where a plan gathers each group's values into a list only to find them there. That
  * halves the time and the memory. A view's stage keeps the list, as it must be able to merge it.
  */
-final class AggregateInPlace {
+public final class AggregateInPlace {
     private static final Primitive TIDIED = Primitive.of("coalesce($1, [])");
     private static final Primitive LENGTH = Primitive.of("len($1)");
     private static final Map<Primitive, Reduction> REDUCTIONS = Stream.of(
@@ -37,7 +37,7 @@ final class AggregateInPlace {
     }
 
     /** A projection with the same rows. The list stays among the aggregate's calls, and is left out in printing if nothing else uses it. */
-    static Plan.Project of(Plan.Project project) {
+    public static Plan.Project of(Plan.Project project) {
         Plan below = project.input();
         while (below instanceof Plan.Filter || below instanceof Plan.Sort || below instanceof Plan.Limit) {
             below = ((Plan.Unary) below).input();

@@ -1,8 +1,5 @@
-package dev.freshet.engine.duckdb.print;
+package dev.freshet.engine.duckdb.aggregate;
 
-import java.util.stream.Collectors;
-import java.util.Objects;
-import dev.freshet.rewrite.ZonedRanges;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.NumberConversions;
@@ -15,28 +12,31 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.rewrite.ZonedRanges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Splits an aggregate that counts or tallies distinct values in two. The lower one groups by the value too, which DuckDB does quickly
  * and can spill, so the upper one meets each value once. Integers are counted 64 at a time, as the bits of a word.
-* Likewise, totals by the days of a time zone are first made by quarters of an hour, so that only those need its offsets.
+ * Likewise, totals by the days of a time zone are first made by quarters of an hour, so that only those need its offsets.
  */
-final class AggregateByValue {
+public final class AggregateByValue {
     /** Each other call widens every group of the lower aggregate. */
     private static final int MAX_OTHER_CALLS = 4;
 
     private static final long QUARTER_HOUR = 900_000_000;
 
-private final Map<Column, Expression> lowerKeys;
-private final Map<Column, Expression> upperKeys;
+    private final Map<Column, Expression> lowerKeys;
+    private final Map<Column, Expression> upperKeys;
     private final Map<Column, AggregateCall> lower = new LinkedHashMap<>();
     private final Map<Column, AggregateCall> upper = new LinkedHashMap<>();
     private final Map<Column, Expression> outputs;
@@ -44,23 +44,25 @@ private final Map<Column, Expression> upperKeys;
     private AggregateByValue(Plan.Aggregate aggregate) {
         lowerKeys = new LinkedHashMap<>(aggregate.keys());
         upperKeys = Plans.identity(aggregate.keys().keySet());
-outputs = Plans.identity(aggregate.keys().keySet()); }
+        outputs = Plans.identity(aggregate.keys().keySet());
+    }
 
     /** A plan with the same rows, if this is an aggregate that gains by it. */
-    static Optional<Plan> of(Plan.Aggregate aggregate) {
+    public static Optional<Plan> of(Plan.Aggregate aggregate) {
         List<AggregateCall> byValue = aggregate.calls().values().stream()
                 .filter(call -> !isPlain(call))
                 .toList();
         Optional<Expression> time = byValue.isEmpty() ? zonedTime(aggregate) : Optional.empty();
-if ((time.isEmpty() && (byValue.isEmpty() || aggregate.calls().size() - byValue.size() > MAX_OTHER_CALLS)) || !aggregate.groupingSets().isEmpty()
+        if ((time.isEmpty() && (byValue.isEmpty() || aggregate.calls().size() - byValue.size() > MAX_OTHER_CALLS))
+                || !aggregate.groupingSets().isEmpty()
                 || aggregate.expressions().stream()
                         .anyMatch(each -> Expressions.has(each, Stability.VOLATILE) || Expressions.hasSubquery(each))) {
             return Optional.empty();
         }
         if (time.isPresent()) {
-return Optional.of(new AggregateByValue(aggregate).byQuarterHours(aggregate, time.get()));
-}
-AggregateCall first = byValue.get(0);
+            return Optional.of(new AggregateByValue(aggregate).byQuarterHours(aggregate, time.get()));
+        }
+        AggregateCall first = byValue.get(0);
         // The calls may differ in their filters alone.
         if (!first.orderBy().isEmpty()
                 || byValue.stream().anyMatch(call -> !call.onlyIf(null).equals(first.onlyIf(null)))) {
@@ -82,29 +84,50 @@ AggregateCall first = byValue.get(0);
     }
 
     /** The instant whose periods are the keys, beside at most one of few values. With more, the lower groups would be nearly as many as the rows. */
-private static Optional<Expression> zonedTime(Plan.Aggregate aggregate) {
-Map<Optional<Expression>, List<Expression>> byTime = aggregate.keys().values().stream().collect(Collectors.groupingBy(ZonedRanges::byQuarterHours));
-List<Expression> others = Objects.requireNonNullElse(byTime.remove(Optional.empty()), List.of());
-boolean areFew = others.size() <= 1 && others.stream().allMatch(key -> key.type() instanceof Type.LowCardinality || key.type().base() instanceof Type.Enumeration);
-return areFew && byTime.size() == 1 ? byTime.keySet().iterator().next().filter(time -> time instanceof Column && ((Type.Moment) time.type().base()).precision() <= 6) : Optional.empty();
-}
+    private static Optional<Expression> zonedTime(Plan.Aggregate aggregate) {
+        Map<Optional<Expression>, List<Expression>> byTime =
+                aggregate.keys().values().stream().collect(Collectors.groupingBy(ZonedRanges::byQuarterHours));
+        List<Expression> others = Objects.requireNonNullElse(byTime.remove(Optional.empty()), List.of());
+        boolean areFew = others.size() <= 1
+                && others.stream()
+                        .allMatch(key -> key.type() instanceof Type.LowCardinality
+                                || key.type().base() instanceof Type.Enumeration);
+        return areFew && byTime.size() == 1
+                ? byTime.keySet()
+                        .iterator()
+                        .next()
+                        .filter(time -> time instanceof Column
+                                && ((Type.Moment) time.type().base()).precision() <= 6)
+                : Optional.empty();
+    }
 
-private Plan byQuarterHours(Plan.Aggregate aggregate, Expression time) {
-// Times before 1970 stay apart, as the zones had odd offsets then.
-Column step = new Column("step", Types.INT64.orNull());
-lowerKeys.put(step, Expressions.primitive("step", Term.of(step.type(), "CASE WHEN epoch_us($1) < 0 THEN epoch_us($1) ELSE epoch_us($1) // %s END", QUARTER_HOUR), time));
-Expression start = Expressions.primitive("start", Term.of(time.type(), "make_timestamp(CASE WHEN $1 < 0 THEN $1 ELSE $1 * %s END)", QUARTER_HOUR), step);
-aggregate.keys().forEach((column, key) -> {
-if (ZonedRanges.byQuarterHours(key).isPresent()) {
-lowerKeys.remove(column);
-upperKeys.put(column, Expressions.replace(key, Map.of(time, start)));
-}
-});
-aggregate.calls().forEach(this::merge);
-return plan(aggregate.input());
-}
+    private Plan byQuarterHours(Plan.Aggregate aggregate, Expression time) {
+        // Times before 1970 stay apart, as the zones had odd offsets then.
+        Column step = new Column("step", Types.INT64.orNull());
+        lowerKeys.put(
+                step,
+                Expressions.primitive(
+                        "step",
+                        Term.of(
+                                step.type(),
+                                "CASE WHEN epoch_us($1) < 0 THEN epoch_us($1) ELSE epoch_us($1) // %s END",
+                                QUARTER_HOUR),
+                        time));
+        Expression start = Expressions.primitive(
+                "start",
+                Term.of(time.type(), "make_timestamp(CASE WHEN $1 < 0 THEN $1 ELSE $1 * %s END)", QUARTER_HOUR),
+                step);
+        aggregate.keys().forEach((column, key) -> {
+            if (ZonedRanges.byQuarterHours(key).isPresent()) {
+                lowerKeys.remove(column);
+                upperKeys.put(column, Expressions.replace(key, Map.of(time, start)));
+            }
+        });
+        aggregate.calls().forEach(this::merge);
+        return plan(aggregate.input());
+    }
 
-private Plan count(Plan.Aggregate aggregate, Expression value) {
+    private Plan count(Plan.Aggregate aggregate, Expression value) {
         Type type = value.type().base().orNull();
         Expression bit =
                 Expressions.primitive("bit", Term.of(Types.UINT64.orNull(), "1::UBIGINT << ($1 & 63)::UBIGINT"), value);
@@ -121,7 +144,8 @@ private Plan count(Plan.Aggregate aggregate, Expression value) {
                         column, Expressions.primitive("bits", Term.cast(Types.INT64.orNull(), "bit_count($1)"), word));
             }
         });
-        return plan(aggregate.input()); }
+        return plan(aggregate.input());
+    }
 
     private Plan tally(Plan.Aggregate aggregate, Expression input) {
         Plan rows = aggregate.input();
@@ -213,7 +237,6 @@ private Plan count(Plan.Aggregate aggregate, Expression value) {
 
     private Plan plan(Plan rows) {
         Plan values = new Plan.Aggregate(rows, lowerKeys, lower);
-        return new Plan.Project(
-                new Plan.Aggregate(values, upperKeys, upper), outputs);
+        return new Plan.Project(new Plan.Aggregate(values, upperKeys, upper), outputs);
     }
 }
