@@ -35,8 +35,8 @@ public final class ClickBench {
         List<String> columns =
                 duel.clickHouse().execute("DESCRIBE hits").lines().toList();
         duel.execute(IntStream.range(0, columns.size())
-                .mapToObj(
-                        i -> value(columns.get(i).split("\t")[0], columns.get(i).split("\t")[1], i))
+                .mapToObj(i ->
+                        value(columns.get(i).split("\t", -1)[0], columns.get(i).split("\t", -1)[1], i))
                 .collect(joining(", ", "INSERT INTO hits SELECT ", " FROM numbers(" + rows + ")")));
         duel.clickHouse().execute("OPTIMIZE TABLE hits FINAL");
         List<Timing.Pair> all = new ArrayList<>();

@@ -19,6 +19,10 @@ public final class FunctionRace {
     /** A function that takes longer than this on a tenth of the rows is judged by that tenth. */
     private static final double SLOW_MILLIS = 250;
 
+    /** These may give any of several answers. */
+    private static final String OPEN_RESULTS =
+            "rand.*|generateUUID.*|dateTimeToUUIDv7|array(Shuffle|RandomSample|Union|SymmetricDifference)|(array|map)Partial.*|any(Last|Heavy)?|assumeNotNull|groupUniqArray";
+
     private record Result(String function, String call, Timing.Pair times) {}
 
     private final Duel duel;
@@ -41,7 +45,7 @@ public final class FunctionRace {
                 .execute("SELECT name, is_aggregate FROM system.functions WHERE alias_to = '' ORDER BY name")
                 .lines()
                 .toList()) {
-            String function = line.split("\t")[0];
+            String function = line.split("\t", -1)[0];
             if (function.matches(pattern) && !calls.of(function).isEmpty()) {
                 calls.of(function).stream()
                         .flatMap(call -> race(function, call, line.endsWith("1")).stream())
@@ -71,14 +75,18 @@ public final class FunctionRace {
 
     /** Gives nothing if either database refuses the call. */
     private Optional<Result> race(String function, String call, boolean isAggregate) {
-        String sample = isAggregate ? "SELECT k, " + call + " FROM few GROUP BY k" : "SELECT id, " + call + " FROM few";
         String query;
         String ours;
         String theirs;
         try {
+            String type = duel.freshet().execute("SELECT toTypeName(" + call + ") FROM few LIMIT 1");
+            String shown = type.startsWith("FixedString")
+                    ? "hex(" + call + ")"
+                    : type.startsWith("AggregateFunction") ? digest(call, type) : call;
+            String sample =
+                    isAggregate ? "SELECT k, " + shown + " FROM few GROUP BY k" : "SELECT id, " + shown + " FROM few";
             theirs = duel.clickHouse().execute(sample);
             ours = duel.freshet().execute(sample);
-            String type = duel.freshet().execute("SELECT toTypeName(" + call + ") FROM few LIMIT 1");
             query = isAggregate
                     ? "SELECT max(%s) FROM (SELECT %s AS v FROM @ GROUP BY k)".formatted(digest("v", type), call)
                     : "SELECT max(%s) FROM @".formatted(digest(call, type));
@@ -89,7 +97,9 @@ public final class FunctionRace {
         try {
             Answers.requireSame(call, ours, theirs);
         } catch (BenchmarkException differs) {
-            differing.add(function);
+            if (!function.matches(OPEN_RESULTS)) {
+                differing.add(function);
+            }
         }
         Timing.Pair times = duel.time(query.replace("@", "tenth"), 1);
         if (times.base() > SLOW_MILLIS) {

@@ -106,7 +106,8 @@ final class UrlParts {
         for (; at < end; at++) {
             if (!is(url[at], ENDS_HOST | ILLEGAL | DOT_OR_AT)) {
                 continue;
-            } else if (url[at] == '.') {
+            }
+            if (url[at] == '.') {
                 dot = at;
             } else if (url[at] == '@') {
                 host = at + 1;

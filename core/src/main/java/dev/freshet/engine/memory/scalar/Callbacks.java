@@ -75,7 +75,7 @@ final class Callbacks {
 
     /** DuckDB widens an integer by itself, and a date to a time. */
     private static Scalar argument(Scalar value, Type type) {
-        return type instanceof Type.Int && value.type() instanceof Type.Int || type.equals(LongForm.MICROSECONDS)
+        return (type instanceof Type.Int && value.type() instanceof Type.Int) || type.equals(LongForm.MICROSECONDS)
                 ? Coercions.cast(value, type)
                 : Calls.only(List.of(value), type);
     }
