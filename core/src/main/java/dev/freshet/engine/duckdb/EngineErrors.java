@@ -43,7 +43,7 @@ final class EngineErrors {
 
     private static final String REOPENING = "The database is being reopened after a lack of disk or memory. Try again";
     private static final String EARLIER_INSTANCE = "Connection Error: Can't open a connection to same database";
-    private static final String BAD_CONVERSION = "(Out of Range|Conversion) Error";
+    private static final String BAD_CONVERSION = "((Out of Range|Conversion) Error|Information loss on integer cast)";
 
     /** Gives the user a code and a reason for the errors in whose text the words are found. */
     private record Rule(Pattern words, ErrorCode code, UnaryOperator<String> reason) {}
