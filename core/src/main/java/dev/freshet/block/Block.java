@@ -19,6 +19,23 @@ public record Block(List<ColumnVector> columns, int size) {
         return builder.build();
     }
 
+    /** The rows of all the blocks, in their order. */
+    public static Block concat(List<Type> types, List<Block> blocks) {
+        if (blocks.size() == 1) {
+            return blocks.get(0);
+        }
+        BlockBuilder builder = new BlockBuilder(types);
+        for (Block block : blocks) {
+            for (int row = 0; row < block.size; row++) {
+                for (int column = 0; column < types.size(); column++) {
+                    builder.copy(column, block.column(column), row);
+                }
+                builder.endRow();
+            }
+        }
+        return builder.build();
+    }
+
     public ColumnVector column(int index) {
         return columns.get(index);
     }

@@ -157,6 +157,20 @@ public final class BlockBuilder {
         }
     }
 
+    /** Takes a value from a vector of the column's type. */
+    void copy(int column, ColumnVector from, int row) {
+        if (from.isNull(row)) {
+            return;
+        }
+        if (from instanceof ColumnVector.Longs longs && columns[column].boxed == null) {
+            setLong(column, longs.getLong(row));
+        } else if (from instanceof ColumnVector.Strings strings) {
+            setBytes(column, strings.getBytes(row));
+        } else {
+            set(column, from.get(row));
+        }
+    }
+
     private static long estimateBytes(@Nullable Object value) {
         long bytes = value instanceof String text ? Long.BYTES + text.length() : Long.BYTES;
         if (value instanceof List<?> parts) {

@@ -32,6 +32,19 @@ public abstract sealed class ColumnVector {
         return builder.build().column(0);
     }
 
+    /** Keeps the arrays. The type must be one that {@link Longs} holds. */
+    public static ColumnVector ofLongs(Type type, boolean[] present, long[] values) {
+        return new Longs(type, present, values);
+    }
+
+    public static ColumnVector ofDoubles(Type type, boolean[] present, double[] values) {
+        return new Doubles(type, present, values);
+    }
+
+    public static ColumnVector ofStrings(Type type, boolean[] present, byte[][] values) {
+        return new Strings(type, present, values);
+    }
+
     public final Type type() {
         return type;
     }

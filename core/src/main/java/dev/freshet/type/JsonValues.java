@@ -1,5 +1,6 @@
 package dev.freshet.type;
 
+import java.util.concurrent.ConcurrentHashMap;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -144,7 +145,7 @@ public final class JsonValues {
 
     /** Prints each Dynamic value as one of its own type is printed. */
     public static Printer dynamicPrinter(Function<Type, Printer> printers) {
-        Map<Type, Printer> known = new HashMap<>();
+        Map<Type, Printer> known = new ConcurrentHashMap<>();
         return (text, out) -> {
             Resolved resolved = resolve((String) text);
             known.computeIfAbsent(resolved.type(), printers).printOr("null", resolved.value(), out);

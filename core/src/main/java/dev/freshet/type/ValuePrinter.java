@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Values as ClickHouse prints them. To print many, prepare a {@link Printer} for their type once. */
 public final class ValuePrinter {
-    /** Appends values of one type. */
+    /** Appends values of one type. Several threads may use a printer at once. */
     @FunctionalInterface
     public interface Printer {
         void print(Object value, StringBuilder out);

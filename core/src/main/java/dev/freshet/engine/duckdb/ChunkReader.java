@@ -18,11 +18,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
-import org.duckdb.DuckDBDataChunkReader;
-import org.duckdb.DuckDBReadableVector;
+import dev.freshet.engine.duckdb.vector.Chunk;
+import dev.freshet.engine.duckdb.vector.ResultVector;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a result in DuckDB's own chunks, straight into the memory engine's vectors. That is several times as fast as a result set. */
+/** Reads a result straight into the memory engine's vectors, with no block between. */
 final class ChunkReader {
     private final List<Type> types;
 
@@ -65,12 +67,12 @@ final class ChunkReader {
         return new Plan.Project(plan, outputs);
     }
 
-    Batch read(DuckDBDataChunkReader chunk) {
-        int size = (int) chunk.rowCount();
+    Batch read(Chunk chunk) {
+        int size = chunk.size();
         List<LongVector> columns = new ArrayList<>(types.size());
         try {
             for (Type type : types) {
-                columns.add(read(chunk.vector(columns.size()), type, size));
+                columns.add(read(chunk.columns().get(columns.size()), type, size));
             }
         } catch (ArithmeticException tooLarge) {
             throw Declined.outOfRange();
@@ -78,7 +80,7 @@ final class ChunkReader {
         return Batch.of(size, columns);
     }
 
-    private static LongVector read(DuckDBReadableVector vector, Type type, int size) {
+    private static LongVector read(ResultVector vector, Type type, int size) {
         StringCodes codes = LongForm.isCoded(type) ? new StringCodes() : null;
         IntToLongFunction cell = cell(vector, type, codes);
         long[] values = new long[size];
@@ -88,7 +90,7 @@ final class ChunkReader {
                 nulls = nulls == null ? new boolean[size] : nulls;
                 nulls[row] = true;
             } else {
-                values[row] = cell == null ? vector.getLong(row) : cell.applyAsLong(row);
+                values[row] = cell == null ? vector.cells().integer(row) : cell.applyAsLong(row);
             }
         }
         return LongVector.of(values, size, nulls).in(codes);
@@ -96,19 +98,16 @@ final class ChunkReader {
 
     /** Gives null for a column of longs, which is worth reading without a call through an interface. */
     private static @Nullable IntToLongFunction cell(
-            DuckDBReadableVector vector, Type type, @Nullable StringCodes codes) {
+            ResultVector vector, Type type, @Nullable StringCodes codes) {
         if (codes != null) {
-            return row -> codes.addWithin(vector.getString(row), StringCodes.MAX_BATCH_BYTES);
+            return row -> codes.addWithin((String) vector.scalar(row), StringCodes.MAX_BATCH_BYTES);
         } else if (type instanceof Type.Floating) {
-            return row -> LongForm.bits(vector.getDouble(row));
+            return row -> LongForm.bits(vector.cells().real(row));
         } else if (type instanceof Type.Decimal decimal) {
             return row ->
-                    vector.getBigDecimal(row).scaleByPowerOfTen(decimal.scale()).longValueExact();
-
-        } else if (type.equals(Types.INT128)) {
-            return row -> vector.getHugeInt(row).longValueExact();
-        } else if (type.equals(Types.UINT128)) {
-            return row -> vector.getUHugeInt(row).longValueExact();
+                    ((BigDecimal) vector.scalar(row)).scaleByPowerOfTen(decimal.scale()).longValueExact();
+        } else if (type.equals(Types.INT128) || type.equals(Types.UINT128)) {
+            return row -> ((BigInteger) vector.scalar(row)).longValueExact();
         }
         return null;
     }

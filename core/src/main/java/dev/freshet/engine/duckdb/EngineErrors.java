@@ -134,14 +134,6 @@ final class EngineErrors {
         return FAILURE_TO_LOG.matcher(String.valueOf(failure.getCause())).find();
     }
 
-    static boolean hidesItsCause(SQLException failure) {
-        return String.valueOf(failure.getMessage()).endsWith("Invalid result set");
-    }
-
-    static boolean isMissingTable(SQLException failure) {
-        return String.valueOf(failure.getMessage()).startsWith("Catalog Error: Table");
-    }
-
     static QueryException translate(SQLException failure) {
         String text = String.valueOf(failure.getMessage());
         return EngineFailures.unwrap(text)
@@ -150,9 +142,6 @@ final class EngineErrors {
     }
 
     private static QueryException classify(String text, SQLException failure) {
-        if (hidesItsCause(failure)) {
-            return new QueryException(ABORTED, "The query failed on data that has changed since. Try again", failure);
-        }
         return RULES.stream()
                 .filter(rule -> rule.words().matcher(text).find())
                 .findFirst()

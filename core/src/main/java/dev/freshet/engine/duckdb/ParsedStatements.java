@@ -39,6 +39,7 @@ final class ParsedStatements {
     private final Map<String, PreparedStatement> planned = new HashMap<>();
 
     private long plannedFor;
+    private @Nullable PreparedStatement anyQuery;
 
     /** The set comes from {@link #newShapeSet}. */
     ParsedStatements(Connection connection, Set<Integer> seen) {
@@ -79,6 +80,18 @@ final class ParsedStatements {
             statement.setString(i + 1, shape.parameters().get(i));
         }
         return Optional.of(statement);
+    }
+
+    /**
+     * Makes any SELECT ready to run. Only a prepared statement gives its rows in chunks, and one that is prepared for a single run is
+     * planned twice. As an argument of {@code query}, it is planned once.
+     */
+    PreparedStatement once(String select) throws SQLException {
+        if (anyQuery == null || anyQuery.isClosed()) {
+            anyQuery = connection.prepareStatement("FROM query(?)");
+        }
+        anyQuery.setString(1, select);
+        return anyQuery;
     }
 
     /** Finds a statement that reads no table, for which DuckDB also keeps the plan. DDL outdates that plan, so it is then prepared again. */

@@ -12,9 +12,11 @@ import java.sql.Statement;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
+import dev.freshet.engine.memory.vector.Declined;
 import org.duckdb.DuckDBChunkedResult;
-import org.duckdb.DuckDBDataChunkReader;
+import dev.freshet.engine.duckdb.vector.Chunk;
+import java.util.function.Function;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.QueryProgress;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,11 @@ final class Runner {
     interface Work<T> {
         /** Takes the rows or the count from a statement that has run. */
         T finish(Statement statement) throws SQLException;
+    }
+
+    interface Ending {
+        /** Runs after a statement's last row. */
+        void run() throws SQLException;
     }
 
     private final Engine engine;
@@ -111,11 +118,11 @@ final class Runner {
     }
 
     /**
-     * Gives a query's rows in chunks, for as long as the consumer returns true. An error in mid-stream only ends the chunks early,
-     * so the caller must know how many rows to expect.
+     * Runs a statement that gives rows. The copier takes each chunk out of DuckDB's memory, and the consumer gets the copies.
+     * If either declines the rows, the transaction stays usable. The driver's result sets are of no use here: they are slow, and drop an error that precedes the first row.
      */
-    void stream(String sql, Preparation preparation, Predicate<DuckDBDataChunkReader> consumer) {
-        guarded(sql, unused -> {
+    <T> void stream(String sql, Preparation preparation, Function<Chunk, T> copier, Consumer<T> consumer, Ending ending) {
+        Optional<Declined> declined = guarded(sql, unused -> {
             PreparedStatement parsed = withRoom(sql, preparation::find).orElse(null);
             try (PreparedStatement own =
                     parsed == null ? withRoom(sql, () -> link.connection().prepareStatement(sql)) : null) {
@@ -123,13 +130,22 @@ final class Runner {
                         requireNonNull(parsed == null ? own : parsed).unwrap(DuckDBPreparedStatement.class);
                 setRunning(query);
                 try (DuckDBChunkedResult chunks = withRoom(sql, query::query)) {
-                    while (chunks.nextChunk() && consumer.test(chunks.chunk())) {
+                    for (Optional<T> copy; (copy = Chunk.next(chunks, copier)).isPresent(); ) {
+                        consumer.accept(copy.get());
                         check();
                     }
+                } catch (Declined reason) {
+                    return Optional.of(reason);
                 }
+                // No result counts as whole if DuckDB may have been interrupted.
+                check();
+                ending.run();
             }
-            return true;
+            return Optional.empty();
         });
+        if (declined.isPresent()) {
+            throw declined.get();
+        }
     }
 
     private <T> T guarded(String sql, Work<T> work) {
@@ -151,8 +167,7 @@ final class Runner {
             failed = failedBefore;
             return result;
         } catch (SQLException failure) {
-            boolean repeat = EngineErrors.hidesItsCause(failure) && !mustStop();
-            QueryException translated = engine.failed(repeat ? cause(sql).orElse(failure) : failure);
+            QueryException translated = engine.failed(failure);
             check();
             throw translated;
         } finally {
@@ -178,27 +193,6 @@ final class Runner {
 
     static QueryException reopened() {
         return new QueryException(ABORTED, "The database was closed or reopened while the statement ran. Try again");
-    }
-
-    /**
-     * The driver drops the error of a streamed query that fails before its first row. Its slower chunked interface keeps
-     * it, so the query is run again that way. The error has aborted the transaction, so this takes a new one.
-     */
-    private Optional<SQLException> cause(String query) {
-        try {
-            link.rollback().execute();
-            link.begin().execute();
-            try (DuckDBPreparedStatement again = withRoom(
-                            query, () -> link.connection().prepareStatement(query))
-                    .unwrap(DuckDBPreparedStatement.class)) {
-                setRunning(again);
-                withRoom(query, again::query).close();
-                return Optional.empty();
-            }
-        } catch (SQLException failure) {
-            // What the aborted transaction had created is gone, and that is not the cause.
-            return Optional.of(failure).filter(each -> !EngineErrors.isMissingTable(each));
-        }
     }
 
     private synchronized void setRunning(@Nullable Statement statement) {

@@ -23,7 +23,10 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
 import java.nio.file.Path;
+import dev.freshet.engine.duckdb.vector.Chunk;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.util.function.Predicate;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -46,8 +49,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transaction implements AutoCloseable {
 
-    private static final int MAX_BLOCK_ROWS = 2048;
-    private static final int MAX_BLOCK_BYTES = 1 << 20;
     private static final int MAX_PARAMETER_ROWS = 512;
     private static final String MOVED = "moved";
 
@@ -108,7 +109,9 @@ public final class Transaction implements AutoCloseable {
 
     /** Streams the rows in small blocks, none of them empty. The consumer must not use this transaction. */
     public void query(Plan plan, Consumer<Block> consumer) {
-        query(plan, MAX_BLOCK_ROWS, MAX_BLOCK_BYTES, consumer);
+        String sql = SqlPrinter.query(virtual.bind(plan), bytes.newFlow());
+        // Only a statement that reads a table is planned anew for each run.
+        read(sql, select(sql, !Plans.scans(plan).isEmpty()), Plans.types(plan), consumer);
     }
 
     /** Streams the rows one at a time, with their values boxed. */
@@ -119,57 +122,38 @@ public final class Transaction implements AutoCloseable {
     /** All the rows in one block. */
     public Block block(Plan plan) {
         List<Block> blocks = new ArrayList<>();
-        query(plan, Integer.MAX_VALUE, Long.MAX_VALUE, blocks::add);
-        return blocks.isEmpty() ? Block.of(Plans.types(plan), List.of()) : blocks.get(0);
+        query(plan, blocks::add);
+        return Block.concat(Plans.types(plan), blocks);
     }
 
     public List<List<@Nullable Object>> rows(Plan plan) {
         return block(plan).rows();
     }
 
-    private void query(Plan plan, int maxRows, long maxBytes, Consumer<Block> consumer) {
-        String sql = SqlPrinter.query(RowReader.readable(virtual.bind(plan)), bytes.newFlow());
-        // Only a statement that reads a table is planned anew for each run.
-        run(sql, !Plans.scans(plan).isEmpty(), statement -> {
-            new RowReader(Plans.types(plan)).read(statement, maxRows, maxBytes, cancellation(), consumer);
-            return true;
-        });
+    private Runner.Preparation select(String sql, boolean mayRecur) {
+        return () -> {
+            Optional<PreparedStatement> kept = mayRecur ? link.parsed().find(sql) : Optional.empty();
+            return kept.isPresent() ? kept : Optional.of(link.parsed().once(sql));
+        };
     }
 
-    /** Runs a statement that gives few rows of these types. */
+    /** Runs a change that gives few rows of these types. */
     private Block returned(String sql, List<Type> types) {
         List<Block> blocks = new ArrayList<>(1);
-        run(sql, true, statement -> {
-            new RowReader(types).read(statement, Integer.MAX_VALUE, Long.MAX_VALUE, cancellation(), blocks::add);
-            return true;
-        });
-        return blocks.isEmpty() ? Block.of(types, List.of()) : blocks.get(0);
+        read(sql, () -> link.parsed().find(sql), types, blocks::add);
+        return Block.concat(types, blocks);
     }
 
-    /**
-     * Streams the rows of a plan that cannot fail, such as a scan, to the memory engine. If fewer come than there must be, the caller
-     * must {@link #requireSound}. The transaction stays usable if the rows are declined.
-     */
+    private void read(String sql, Runner.Preparation preparation, List<Type> types, Consumer<Block> consumer) {
+        flush();
+        runner.stream(sql, preparation, new BlockReader(types)::read, blocks -> blocks.forEach(consumer), () -> countScans(sql));
+    }
+
+    /** Streams the rows of a plan to the memory engine. The transaction stays usable if the rows are declined. */
     public void scan(Plan plan, Consumer<Batch> consumer) {
         ChunkReader reader = new ChunkReader(plan);
         String sql = SqlPrinter.query(ChunkReader.readable(plan), bytes.newFlow());
-        List<Declined> declined = new ArrayList<>(1);
-        runner.stream(sql, () -> link.parsed().find(sql), chunk -> {
-            try {
-                consumer.accept(reader.read(chunk));
-            } catch (Declined reason) {
-                declined.add(reason);
-            }
-            return declined.isEmpty();
-        });
-        if (!declined.isEmpty()) {
-            throw declined.get(0);
-        }
-    }
-
-    /** Fails if an error that nobody was told of has aborted the transaction. */
-    public void requireSound() {
-        run("SELECT 1", false, statement -> true);
+        runner.stream(sql, select(sql, true), reader::read, consumer, () -> {});
     }
 
     /** A plan of rows from the memory engine, under the given columns. It lasts until the transaction ends. */
@@ -353,7 +337,7 @@ public final class Transaction implements AutoCloseable {
         Plan bound = virtual.bind(PushSortIntoScan.apply(rows));
         ByteFlow flow = bytes.newFlow();
         String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow)
-                + SqlPrinter.returning(returned, RowReader.readable(returned), flow);
+                + SqlPrinter.returning(returned, returned, flow);
         return bytes.write(
                 flow, List.of(new Insertion(table, bound)), false, () -> returned(sql, Plans.types(returned)));
     }
@@ -403,7 +387,7 @@ public final class Transaction implements AutoCloseable {
                 doomed.numberedTable(),
                 doomed.using(),
                 doomed.condition(),
-                RowReader.readable(doomed.table()),
+                doomed.table(),
                 bytes.newFlow());
         Block rows = returned(sql, Plans.types(doomed.table()));
         noteDeleted(rows.size());
@@ -424,7 +408,7 @@ public final class Transaction implements AutoCloseable {
     /** The same, but it gives the rows of a report, which a function makes of the deleted rows. There need be no insertion. The report must read all the deleted rows: under a LIMIT, DuckDB 2.0 waits for ever. */
     public Block move(DoomedRows doomed, Function<Plan, List<Insertion>> insertions, UnaryOperator<Plan> report) {
         Plan result = report.apply(doomed.table().from(MOVED));
-        return move(doomed, insertions, RowReader.readable(result), sql -> returned(sql, Plans.types(result)));
+        return move(doomed, insertions, result, sql -> returned(sql, Plans.types(result)));
     }
 
     private <T> T move(
@@ -594,10 +578,14 @@ public final class Transaction implements AutoCloseable {
         flush();
         return runner.run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), statement -> {
             T result = work.finish(statement);
-            if (counter != null && counter.mayCount(sql)) {
-                counter.add(link.connection());
-            }
+            countScans(sql);
             return result;
         });
+    }
+
+    private void countScans(String sql) throws SQLException {
+        if (counter != null && counter.mayCount(sql)) {
+            counter.add(link.connection());
+        }
     }
 }

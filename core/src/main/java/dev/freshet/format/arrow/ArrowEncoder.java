@@ -1,5 +1,12 @@
 package dev.freshet.format.arrow;
 
+import java.math.BigInteger;
+import dev.freshet.block.ColumnVector;
+import dev.freshet.format.codec.CellBits;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BitVectorHelper;
+import org.apache.arrow.memory.ArrowBuf;
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.BinaryTypes;
 import dev.freshet.format.codec.RowBinaryEncoder;
 import dev.freshet.type.ByteStrings;
@@ -56,6 +63,11 @@ final class ArrowEncoder {
                 set(index, value);
             }
         }
+    }
+
+    interface ColumnSetter {
+        /** Puts the first so many values of a column into the vector, from the index on. The vector has room for the rows. */
+        void set(int index, ColumnVector column, int size);
     }
 
     private final boolean stringsAreText;
@@ -128,8 +140,83 @@ final class ArrowEncoder {
                 : new ArrowType.Int(Byte.SIZE * width, !isUnsigned);
     }
 
-    /** The vector must be that of the type's {@link #field}. */
-    static Setter setter(Type declared, FieldVector vector) {
+    /** The vector must be that of the type's {@link #field}. Strings and short numbers get into it without being boxed. */
+    static ColumnSetter columnSetter(Type declared, FieldVector vector) {
+        Type type = BinaryTypes.layout(declared.base());
+        Setter setter = setter(type, vector);
+        ColumnSetter boxed = (index, column, size) -> {
+            for (int row = 0; row < size; row++) {
+                setter.setUnlessNull(index + row, column.get(row));
+            }
+        };
+        if (type == Types.STRING) {
+            return (index, column, size) -> {
+                if (column instanceof ColumnVector.Strings strings) {
+                    setStrings((BaseVariableWidthVector) vector, index, strings, size);
+                } else {
+                    boxed.set(index, column, size);
+                }
+            };
+        }
+        if (vector instanceof DecimalVector decimals && CellBits.serves(type)) {
+            long limit = BigInteger.TEN.pow(decimals.getPrecision()).longValueExact();
+            return (index, column, size) -> {
+                for (int row = 0; row < size; row++) {
+                    if (column instanceof ColumnVector.Longs longs
+                            && !longs.isNull(row)
+                            && longs.getLong(row) < limit
+                            && longs.getLong(row) > -limit) {
+                        decimals.set(index + row, longs.getLong(row));
+                    } else {
+                        setter.setUnlessNull(index + row, column.get(row));
+                    }
+                }
+            };
+        }
+        return CellBits.serves(type) && type != Types.BOOL
+                ? numbers((BaseFixedWidthVector) vector, new CellBits(inArrowUnit(type)))
+                : boxed;
+    }
+
+    private static void setStrings(BaseVariableWidthVector vector, int index, ColumnVector.Strings column, int size) {
+        for (int row = 0; row < size; row++) {
+            if (!column.isNull(row)) {
+                vector.setSafe(index + row, column.getBytes(row));
+            }
+        }
+    }
+
+    private static ColumnSetter numbers(BaseFixedWidthVector vector, CellBits bits) {
+        int width = vector.getTypeWidth();
+        BinaryOutput values = new BinaryOutput();
+        return (index, column, size) -> {
+            values.clear();
+            for (int row = 0; row < size; row++) {
+                values.fixed(column.isNull(row) ? 0 : bits.of(column, row), width);
+            }
+            vector.getDataBuffer().setBytes((long) index * width, values.reserve(0), 0, values.size());
+            markPresent(vector, index, column, size);
+        };
+    }
+
+    private static void markPresent(FieldVector vector, int index, ColumnVector column, int size) {
+        ArrowBuf validity = vector.getValidityBuffer();
+        for (int row = 0; row < size; ) {
+            int place = (index + row) / Byte.SIZE;
+            int flags = validity.getByte(place);
+            for (int bit = (index + row) % Byte.SIZE; bit < Byte.SIZE && row < size; bit++, row++) {
+                flags |= column.isNull(row) ? 0 : 1 << bit;
+            }
+            validity.setByte(place, flags);
+        }
+    }
+
+    /** An instant counts in the vector's unit, which may be finer than its own. */
+    private static Type inArrowUnit(Type type) {
+        return type instanceof Type.DateTime64 moment ? new Type.DateTime64((moment.precision() + 2) / 3 * 3, null) : type;
+    }
+
+    private static Setter setter(Type declared, FieldVector vector) {
         Type type = BinaryTypes.layout(declared.base());
         if (type instanceof Type.Array array) {
             ListVector list = (ListVector) vector;
@@ -184,11 +271,8 @@ final class ArrowEncoder {
             return (index, value) ->
                     decimals.setSafe(index, BinaryTypes.fitted((BigDecimal) value, (Type.Decimal) type));
         }
-        // The rest are whole numbers. An instant counts in the vector's unit, which may be finer than its own.
-        ToLongFunction<Object> bits = RowBinaryEncoder.bits(
-                type instanceof Type.DateTime64 moment
-                        ? new Type.DateTime64((moment.precision() + 2) / 3 * 3, null)
-                        : type);
+        // The rest are whole numbers.
+        ToLongFunction<Object> bits = RowBinaryEncoder.bits(inArrowUnit(type));
         if (vector instanceof BitVector flags) {
             return (index, value) -> flags.setSafe(index, (int) bits.applyAsLong(value));
         }

@@ -1,5 +1,9 @@
 package dev.freshet.format.arrow;
 
+import dev.freshet.task.OrderedWork;
+import dev.freshet.format.codec.BinaryOutput;
+import java.nio.ByteBuffer;
+import java.io.ByteArrayOutputStream;
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
 import static java.util.Objects.requireNonNull;
 
@@ -34,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes Arrow or ArrowStream. A sink is not told when its statement fails, so rows wait on the heap, and Arrow's own
- * memory is held only while one batch is written.
+ * memory is held only while one batch is encoded. Another thread does that, while the rows of the next batch arrive.
  */
 public final class ArrowSink implements ResultSink {
     private static final int MAX_BATCH_ROWS = 65_409;
@@ -45,6 +49,13 @@ public final class ArrowSink implements ResultSink {
     private final boolean isStream;
     private final BufferAllocator memory = ArrowMemory.forResult();
     private final List<Block> waiting = new ArrayList<>();
+
+    /** What the library has written and the stream has not got yet. */
+    private final ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+
+    /** Only one batch is under way, since all use the same vectors. Each gives the bytes that a row took. */
+    private final OrderedWork<Long> batches = new OrderedWork<>(1, this::send);
+
     private List<Field> columns = List.of();
     private @Nullable VectorSchemaRoot vectors;
     private @Nullable ArrowWriter writer;
@@ -54,7 +65,7 @@ public final class ArrowSink implements ResultSink {
     private long batchRows = 4096;
 
     public ArrowSink(OutputStream out, Settings settings, boolean isStream) {
-        this.out = new BufferedOutputStream(out, BinaryInput.BUFFER_BYTES);
+        this.out = out;
         this.settings = settings;
         this.isStream = isStream;
     }
@@ -74,7 +85,7 @@ public final class ArrowSink implements ResultSink {
             case LZ4_FRAME -> CompressionUtil.CodecType.LZ4_FRAME;
             case ZSTD -> CompressionUtil.CodecType.ZSTD;
         };
-        WritableByteChannel channel = Channels.newChannel(out);
+        WritableByteChannel channel = Channels.newChannel(encoded);
         writer = isStream
                 ? new ArrowStreamWriter(vectors, null, channel, IpcOption.DEFAULT, new ArrowCodecs(), codec)
                 : new ArrowFileWriter(vectors, null, channel, Map.of(), IpcOption.DEFAULT, new ArrowCodecs(), codec);
@@ -90,14 +101,31 @@ public final class ArrowSink implements ResultSink {
     }
 
     private void writeBatch() {
+        List<Block> blocks = List.copyOf(waiting);
+        int rows = waitingRows;
+        batches.add(() -> encode(blocks, rows));
+        waiting.clear();
+        waitingRows = 0;
+    }
+
+    private long encode(List<Block> blocks, int rows) {
         VectorSchemaRoot batch = requireNonNull(vectors);
         try {
             for (int column = 0; column < columns.size(); column++) {
-                fill(batch.getVector(column), column);
+                FieldVector vector = batch.getVector(column);
+                vector.setInitialCapacity(rows);
+                vector.allocateNew();
+                ArrowEncoder.ColumnSetter setter = ArrowEncoder.columnSetter(columns.get(column).type(), vector);
+                int index = 0;
+                for (Block block : blocks) {
+                    setter.set(index, block.column(column), block.size());
+                    index += block.size();
+                }
             }
-            batch.setRowCount(waitingRows);
-            batchRows = Math.min(MAX_BATCH_ROWS, BATCH_BYTES * waitingRows / Math.max(1, memory.getAllocatedMemory()));
+            batch.setRowCount(rows);
+            long rowBytes = memory.getAllocatedMemory() / rows;
             requireNonNull(writer).writeBatch();
+            return rowBytes;
         } catch (IOException failure) {
             throw unwritable(failure);
         } catch (OutOfMemoryException failure) {
@@ -105,19 +133,15 @@ public final class ArrowSink implements ResultSink {
         } finally {
             batch.clear();
         }
-        waiting.clear();
-        waitingRows = 0;
     }
 
-    private void fill(FieldVector vector, int column) {
-        vector.setInitialCapacity(waitingRows);
-        vector.allocateNew();
-        ArrowEncoder.Setter setter = ArrowEncoder.setter(columns.get(column).type(), vector);
-        int index = 0;
-        for (Block block : waiting) {
-            for (int row = 0; row < block.size(); row++) {
-                setter.setUnlessNull(index++, block.get(row, column));
-            }
+    private void send(long rowBytes) {
+        batchRows = Math.max(1, Math.min(MAX_BATCH_ROWS, BATCH_BYTES / Math.max(1, rowBytes)));
+        try {
+            encoded.writeTo(out);
+            encoded.reset();
+        } catch (IOException failure) {
+            throw unwritable(failure);
         }
     }
 
@@ -126,8 +150,10 @@ public final class ArrowSink implements ResultSink {
         if (waitingRows > 0) {
             writeBatch();
         }
+        batches.drain();
         try {
             requireNonNull(writer).end();
+            encoded.writeTo(out);
             out.flush();
         } catch (IOException failure) {
             throw unwritable(failure);

@@ -1,5 +1,8 @@
 package dev.freshet.format.codec;
 
+import java.lang.invoke.VarHandle;
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteOrder;
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
 
 import dev.freshet.error.QueryException;
@@ -13,6 +16,8 @@ import java.util.Arrays;
 
 /** A growing buffer of ClickHouse's binary primitives. Numbers are little-endian. */
 public final class BinaryOutput {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     private byte[] bytes = new byte[64];
     private int size;
 
@@ -20,12 +25,10 @@ public final class BinaryOutput {
         return size;
     }
 
-    /** Appends this many of the number's lowest bytes. */
+    /** Appends this many of the number's lowest bytes, which are at most eight. */
     public void fixed(long value, int width) {
-        reserve(width);
-        for (int i = 0; i < width; i++) {
-            bytes[size++] = (byte) (value >> (8 * i));
-        }
+        WORDS.set(reserve(Long.BYTES), size, value);
+        size += width;
     }
 
     public void wide(BigInteger value) {
@@ -62,6 +65,29 @@ public final class BinaryOutput {
                 return;
             }
             bytes[size++] = (byte) character;
+        }
+    }
+
+    public void string(byte[] value) {
+        varying(value.length);
+        append(value, value.length);
+    }
+
+    /** Appends a string's bytes without its length. */
+    public void text(String text) {
+        append(ByteStrings.bytes(text));
+    }
+
+    public void append(char ascii) {
+        reserve(1)[size++] = (byte) ascii;
+    }
+
+    /** Most punctuation is one byte or none, which is not worth a call of arraycopy. */
+    public void append(byte[] from) {
+        if (from.length == 1) {
+            reserve(1)[size++] = from[0];
+        } else if (from.length > 1) {
+            append(from, from.length);
         }
     }
 
@@ -108,9 +134,15 @@ public final class BinaryOutput {
         return new ByteArrayInputStream(bytes, 0, size);
     }
 
-    private void reserve(int more) {
+    /** Makes room, and gives the array. A caller that writes into it must then call {@link #setSize}. */
+    public byte[] reserve(int more) {
         if (more > bytes.length - size) {
             bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), size + size / 2));
         }
+        return bytes;
+    }
+
+    public void setSize(int size) {
+        this.size = size;
     }
 }

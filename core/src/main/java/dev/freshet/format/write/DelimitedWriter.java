@@ -1,5 +1,7 @@
 package dev.freshet.format.write;
 
+import java.util.ArrayList;
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.block.Block;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.ResultSink;
@@ -17,7 +19,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Writes each row at once, as its values with fixed text around and between them. */
-public class DelimitedWriter implements RowWriter {
+public class DelimitedWriter implements ResultSink {
     /** @param showsTotals says that the row of totals follows after an empty line. Otherwise it is left out */
     record Punctuation(String open, String separator, String close, String nullText, boolean showsTotals) {}
 
@@ -25,7 +27,7 @@ public class DelimitedWriter implements RowWriter {
     private final Header header;
     private final Punctuation punctuation;
     private final Function<Type, Printer> printerOfType;
-    private Printer[] printers = {};
+    private RowPrinter printer = new RowPrinter(List.of(), "", "");
 
     DelimitedWriter(TextOutput output, Header header, Punctuation punctuation, Function<Type, Printer> printerOfType) {
         this.output = output;
@@ -80,25 +82,44 @@ public class DelimitedWriter implements RowWriter {
         return columns;
     }
 
-    /** Appends whatever comes before the value in this column. */
-    void label(int column, StringBuilder out) {}
+    /** Whatever comes before each value of this column. */
+    String label(Field column) {
+        return "";
+    }
 
-    @Override
-    public void start(List<Field> columns) {
-        printers = columns.stream()
-                .map(column -> output.printer(column.type(), printerOfType))
-                .toArray(Printer[]::new);
-        Block headings = header.rows(headings(columns));
-        Printer[] strings = new Printer[headings.columns().size()];
-        Arrays.fill(strings, printerOfType.apply(Types.STRING));
-        for (int row = 0; row < headings.size(); row++) {
-            write(strings, headings, row);
-        }
+    /** Appends a row, whose number counts from 1. */
+    void row(Block block, int row, long number, BinaryOutput out) {
+        printer.print(block, row, out);
     }
 
     @Override
-    public void row(Block block, int row) {
-        write(printers, block, row);
+    public void start(List<Field> columns) {
+        printer = printer(columns);
+        List<Field> headings = headings(columns);
+        Block rows = header.rows(headings);
+        if (rows.size() > 0) {
+            RowPrinter strings = printer(headings.stream()
+                    .map(heading -> new Field(heading.name(), Types.STRING))
+                    .toList());
+            for (int row = 0; row < rows.size(); row++) {
+                output.buffer().append(strings.text(rows, row));
+            }
+        }
+    }
+
+    private RowPrinter printer(List<Field> columns) {
+        List<RowPrinter.Cell> cells = new ArrayList<>();
+        for (Field column : columns) {
+            String before = cells.isEmpty() ? punctuation.open() : punctuation.separator();
+            cells.add(new RowPrinter.Cell(
+                    before + label(column), column.type(), output.printer(column.type(), printerOfType)));
+        }
+        return new RowPrinter(cells, punctuation.nullText(), punctuation.close());
+    }
+
+    @Override
+    public void write(Block rows) {
+        output.write(rows, this::row);
     }
 
     @Override
@@ -112,18 +133,5 @@ public class DelimitedWriter implements RowWriter {
     @Override
     public void finish() {
         output.finish();
-    }
-
-    private void write(Printer[] columns, Block block, int row) {
-        StringBuilder out = output.buffer().append(punctuation.open());
-        for (int i = 0; i < columns.length; i++) {
-            if (i > 0) {
-                out.append(punctuation.separator());
-            }
-            label(i, out);
-            columns[i].printOr(punctuation.nullText(), block.get(row, i), out);
-        }
-        out.append(punctuation.close());
-        output.endRow();
     }
 }

@@ -1,19 +1,20 @@
 package dev.freshet.format.write;
 
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.block.Block;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.type.Field;
 import java.util.List;
 
 /** JSON and JSONCompact: one object with the columns, the rows and their count. */
-public final class JsonDocumentWriter implements RowWriter {
+public final class JsonDocumentWriter implements ResultSink {
     private final TextOutput output;
     private final boolean compact;
     private final boolean deep;
     private final JsonEnding ending;
     private JsonLayout layout;
-    private JsonLayout.RowPrinter printer = (block, row, out) -> {};
-    private long rows;
+    private RowPrinter printer = new RowPrinter(List.of(), "", "");
 
     /** @param compact says that rows are arrays and not objects */
     public JsonDocumentWriter(TextOutput output, JsonPrinters json, boolean compact) {
@@ -32,9 +33,13 @@ public final class JsonDocumentWriter implements RowWriter {
     }
 
     @Override
-    public void row(Block block, int row) {
-        printer.print(block, row, output.buffer().append(rows++ == 0 ? "\t\t" : ",\n\t\t"));
-        output.endRow();
+    public void write(Block rows) {
+        output.write(rows, this::row);
+    }
+
+    private void row(Block block, int row, long number, BinaryOutput out) {
+        out.text(number == 1 ? "\t\t" : ",\n\t\t");
+        printer.print(block, row, out);
     }
 
     @Override
@@ -44,7 +49,7 @@ public final class JsonDocumentWriter implements RowWriter {
 
     @Override
     public void finish() {
-        ending.print(rows, output.buffer().append("\n\t]"));
+        ending.print(output.rows(), output.buffer().append("\n\t]"));
         output.finish();
     }
 }

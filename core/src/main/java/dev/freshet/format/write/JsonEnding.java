@@ -17,7 +17,7 @@ final class JsonEnding {
 
     void totals(JsonLayout layout, boolean compact, Block row) {
         totals.append(",\n\n\t\"totals\":").append(compact ? " " : "\n\t");
-        (compact ? layout.array() : layout.lines("\t", "\t", false)).print(row, 0, totals);
+        totals.append((compact ? layout.array() : layout.lines("\t", "\t", false)).text(row, 0));
     }
 
     void print(long rows, StringBuilder out) {

@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import java.util.ArrayList;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.block.Block;
@@ -12,10 +13,6 @@ import java.util.stream.IntStream;
 
 /** Lays out whole rows, and the description of their columns, for the JSON formats. */
 record JsonLayout(JsonPrinters json, TextOutput output, List<Field> columns) {
-    interface RowPrinter {
-        void print(Block block, int row, StringBuilder out);
-    }
-
     RowPrinter array() {
         return row("[", ", ", column -> "", json::printer, "]");
     }
@@ -56,18 +53,13 @@ record JsonLayout(JsonPrinters json, TextOutput output, List<Field> columns) {
             Function<Field, String> label,
             Function<Type, Printer> printer,
             String close) {
-        String[] labels = IntStream.range(0, columns.size())
-                .mapToObj(i -> (i == 0 ? open : separator) + label.apply(columns.get(i)))
-                .toArray(String[]::new);
-        Printer[] printers = columns.stream()
-                .map(column -> output.printer(column.type(), printer))
-                .toArray(Printer[]::new);
-        String nullText = json.nullText();
-        return (block, row, out) -> {
-            for (int i = 0; i < labels.length; i++) {
-                printers[i].printOr(nullText, block.get(row, i), out.append(labels[i]));
-            }
-            out.append(close);
-        };
+        List<RowPrinter.Cell> cells = new ArrayList<>();
+        for (Field column : columns) {
+            cells.add(new RowPrinter.Cell(
+                    (cells.isEmpty() ? open : separator) + label.apply(column),
+                    column.type(),
+                    output.printer(column.type(), printer)));
+        }
+        return new RowPrinter(cells, json.nullText(), close);
     }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.format.write;
 
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.BinaryOutput;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.block.Block;
@@ -7,7 +9,7 @@ import dev.freshet.type.Field;
 import java.util.List;
 
 /** The JSON formats that put a little text around each row's object or array. */
-public final class JsonRowsWriter implements RowWriter {
+public final class JsonRowsWriter implements ResultSink {
     public enum Style {
         /** JSONEachRow: an object on each line. */
         LINES,
@@ -23,8 +25,7 @@ public final class JsonRowsWriter implements RowWriter {
     private final TextOutput output;
     private final JsonPrinters json;
     private final Style style;
-    private JsonLayout.RowPrinter printer = (block, row, out) -> {};
-    private long rows;
+    private RowPrinter printer = new RowPrinter(List.of(), "", "");
 
     public JsonRowsWriter(TextOutput output, JsonPrinters json, Style style) {
         this.output = output;
@@ -54,24 +55,26 @@ public final class JsonRowsWriter implements RowWriter {
     }
 
     @Override
-    public void row(Block block, int row) {
-        StringBuilder out = output.buffer();
+    public void write(Block rows) {
+        output.write(rows, this::row);
+    }
+
+    private void row(Block block, int row, long number, BinaryOutput out) {
         if (hasEvents()) {
-            event("row", block, row);
+            event("{\"row\":", block, row, out);
         } else if (style == Style.NUMBERED) {
-            out.append(rows == 0 ? "" : ",\n").append("\t\"row_").append(++rows).append("\": ");
+            out.text((number == 1 ? "" : ",\n") + "\t\"row_" + number + "\": ");
             printer.print(block, row, out);
         } else {
             printer.print(block, row, out);
             out.append('\n');
         }
-        output.endRow();
     }
 
     @Override
     public void totals(Block row) {
         if (hasEvents()) {
-            event("totals", row, 0);
+            output.write(row, (block, index, number, out) -> event("{\"totals\":", block, index, out));
         }
     }
 
@@ -85,8 +88,10 @@ public final class JsonRowsWriter implements RowWriter {
         return style == Style.OBJECT_EVENTS || style == Style.ARRAY_EVENTS;
     }
 
-    private void event(String kind, Block block, int row) {
-        printer.print(block, row, output.buffer().append("{\"").append(kind).append("\":"));
-        output.buffer().append("}\n");
+    private void event(String opening, Block block, int row, BinaryOutput out) {
+        out.text(opening);
+        printer.print(block, row, out);
+        out.append('}');
+        out.append('\n');
     }
 }

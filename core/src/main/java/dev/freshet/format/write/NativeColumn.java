@@ -1,5 +1,9 @@
 package dev.freshet.format.write;
 
+import dev.freshet.block.ColumnVector;
+import dev.freshet.format.codec.CellEncoder;
+import dev.freshet.type.ByteStrings;
+import java.nio.ByteBuffer;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.format.codec.BinaryOutput;
@@ -26,6 +30,15 @@ public interface NativeColumn {
     /** Returns how many bytes the column grew by. */
     long add(@Nullable Object value);
 
+    /** Adds the values from the first up to, and without, the end. */
+    default long add(ColumnVector column, int first, int end) {
+        long bytes = 0;
+        for (int row = first; row < end; row++) {
+            bytes += add(column.get(row));
+        }
+        return bytes;
+    }
+
     /** Appends the values, and forgets them. */
     void moveTo(BinaryOutput out);
 
@@ -51,9 +64,10 @@ public interface NativeColumn {
         }
         if (type instanceof Type.Json) {
             Function<Object, String> text = ValuePrinter.text(type);
-            return new Scalars((value, out) -> out.string(text.apply(requireNonNull(value))), new BinaryOutput());
+            RowBinaryEncoder encoder = (value, out) -> out.string(text.apply(requireNonNull(value)));
+            return new Scalars(encoder, (column, row, out) -> encoder.write(column.get(row), out), new BinaryOutput());
         }
-        return new Scalars(RowBinaryEncoder.of(type), new BinaryOutput());
+        return new Scalars(RowBinaryEncoder.of(type), CellEncoder.of(type), new BinaryOutput());
     }
 
     static int dictionaries(Type given) {
@@ -67,7 +81,16 @@ public interface NativeColumn {
         return type instanceof Type.LowCardinality || type instanceof Type.Json ? 1 : 0;
     }
 
-    record Scalars(RowBinaryEncoder encoder, BinaryOutput values) implements NativeColumn {
+    record Scalars(RowBinaryEncoder encoder, CellEncoder cells, BinaryOutput values) implements NativeColumn {
+        @Override
+        public long add(ColumnVector column, int first, int end) {
+            long before = values.size();
+            for (int row = first; row < end; row++) {
+                cells.write(column, row, values);
+            }
+            return values.size() - before;
+        }
+
         @Override
         public long add(@Nullable Object value) {
             long before = values.size();
@@ -86,6 +109,20 @@ public interface NativeColumn {
             BinaryOutput nulls,
             NativeColumn values,
             @Nullable Object filler) implements NativeColumn {
+        @Override
+        public long add(ColumnVector column, int first, int end) {
+            long bytes = end - first;
+            int run = first;
+            for (int row = first; row < end; row++) {
+                nulls.fixed(column.isNull(row) ? 1 : 0, 1);
+                if (column.isNull(row)) {
+                    bytes += values.add(column, run, row) + values.add(filler);
+                    run = row + 1;
+                }
+            }
+            return bytes + values.add(column, run, end);
+        }
+
         @Override
         public long add(@Nullable Object value) {
             nulls.fixed(value == null ? 1 : 0, 1);
@@ -152,6 +189,7 @@ public interface NativeColumn {
         private final Type type;
         private final NativeColumn keys;
         private final Map<@Nullable Object, Integer> places = new HashMap<>();
+        private final Map<@Nullable ByteBuffer, Integer> placesOfBytes = new HashMap<>();
         private int[] indexes = new int[16];
         private int count;
 
@@ -170,11 +208,36 @@ public interface NativeColumn {
                 enter(zero, zero);
             }
             long bytes = places.containsKey(value) ? 0 : enter(value, value);
+            addIndex(requireNonNull(places.get(value)));
+            return bytes + Integer.BYTES;
+        }
+
+        /** A string that recurs is found by its bytes, and so is not decoded again. */
+        @Override
+        public long add(ColumnVector column, int first, int end) {
+            if (!(column instanceof ColumnVector.Strings strings)) {
+                return NativeColumn.super.add(column, first, end);
+            }
+            long bytes = 0;
+            for (int row = first; row < end; row++) {
+                ByteBuffer key = strings.isNull(row) ? null : ByteBuffer.wrap(strings.getBytes(row));
+                Integer place = placesOfBytes.get(key);
+                if (place == null) {
+                    bytes += add(strings.get(row));
+                    placesOfBytes.put(key, indexes[count - 1]);
+                } else {
+                    addIndex(place);
+                    bytes += Integer.BYTES;
+                }
+            }
+            return bytes;
+        }
+
+        private void addIndex(int place) {
             if (count == indexes.length) {
                 indexes = Arrays.copyOf(indexes, 2 * count);
             }
-            indexes[count++] = requireNonNull(places.get(value));
-            return bytes + Integer.BYTES;
+            indexes[count++] = place;
         }
 
         private long enter(@Nullable Object value, @Nullable Object key) {
@@ -196,6 +259,7 @@ public interface NativeColumn {
                 out.fixed(indexes[i], 1 << widthCode);
             }
             places.clear();
+            placesOfBytes.clear();
             count = 0;
         }
     }

@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import dev.freshet.context.ResultSink;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.block.Block;
@@ -14,9 +15,10 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Native: blocks of whole columns. As in ClickHouse, a result without rows has no block, and totals are left out. */
-public final class NativeWriter implements RowWriter {
+public final class NativeWriter implements ResultSink {
     private static final int BLOCK_ROWS = 65_409;
     private static final int BLOCK_BYTES = 4 << 20;
+    private static final int ROWS_AT_ONCE = 2048;
     private static final long REVISION_WITH_LOW_CARDINALITY = 54_405;
     public static final long REVISION_WITH_SERIALIZATION_KIND = 54_454;
 
@@ -59,12 +61,17 @@ public final class NativeWriter implements RowWriter {
     }
 
     @Override
-    public void row(Block block, int row) {
-        for (int i = 0; i < columns.length; i++) {
-            bytes += columns[i].add(block.get(row, i));
-        }
-        if (++rows == BLOCK_ROWS || bytes >= BLOCK_BYTES) {
-            block();
+    public void write(Block block) {
+        for (int first = 0; first < block.size(); ) {
+            int end = first + Math.min(block.size() - first, Math.min(ROWS_AT_ONCE, BLOCK_ROWS - rows));
+            for (int i = 0; i < columns.length; i++) {
+                bytes += columns[i].add(block.column(i), first, end);
+            }
+            rows += end - first;
+            first = end;
+            if (rows == BLOCK_ROWS || bytes >= BLOCK_BYTES) {
+                block();
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.freshet.format.write;
 
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.CellEncoder;
 import dev.freshet.block.Block;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.Header;
@@ -9,24 +11,20 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** RowBinary: the values one after another. It has no place for totals. */
-public final class RowBinaryWriter implements RowWriter {
-    private static final int PIECE = 1 << 16;
-
-    private final OutputStream stream;
+public final class RowBinaryWriter implements ResultSink {
+    private final RowOutput output;
     private final Header header;
-    private final BinaryOutput out = new BinaryOutput();
-    private RowBinaryEncoder[] encoders = {};
+    private CellEncoder[] encoders = {};
 
     public RowBinaryWriter(OutputStream stream, Header header) {
-        this.stream = stream;
+        this.output = new RowOutput(stream);
         this.header = header;
     }
 
     @Override
     public void start(List<Field> columns) {
-        encoders = columns.stream()
-                .map(column -> RowBinaryEncoder.of(column.type()))
-                .toArray(RowBinaryEncoder[]::new);
+        encoders = columns.stream().map(column -> CellEncoder.of(column.type())).toArray(CellEncoder[]::new);
+        BinaryOutput out = output.buffer();
         if (header != Header.NONE) {
             out.varying(columns.size());
         }
@@ -34,17 +32,18 @@ public final class RowBinaryWriter implements RowWriter {
     }
 
     @Override
-    public void row(Block block, int row) {
+    public void write(Block rows) {
+        output.write(rows, this::row);
+    }
+
+    private void row(Block block, int row, long number, BinaryOutput out) {
         for (int i = 0; i < encoders.length; i++) {
-            encoders[i].write(block.get(row, i), out);
-        }
-        if (out.size() >= PIECE) {
-            out.send(stream, false);
+            encoders[i].write(block.column(i), row, out);
         }
     }
 
     @Override
     public void finish() {
-        out.send(stream, true);
+        output.finish();
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.BinaryOutput;
@@ -13,14 +14,14 @@ import java.util.function.Function;
 public final class TextOutput {
     private static final int PIECE = 1 << 15;
 
-    private final OutputStream stream;
+    private final RowOutput bytes;
     private final Settings settings;
     private final TimeStyle times;
     private final StringBuilder buffer = new StringBuilder(1024);
 
     TextOutput(OutputStream stream, Settings settings) {
         this.times = new TimeStyle(settings.get(FormatSettings.TIME_OUTPUT));
-        this.stream = stream;
+        this.bytes = new RowOutput(stream);
         this.settings = settings;
     }
 
@@ -37,20 +38,34 @@ public final class TextOutput {
         return buffer;
     }
 
+    /** Writes rows after the text so far. */
+    void write(Block rows, RowOutput.Encoder encoder) {
+        moveText();
+        bytes.write(rows, encoder);
+    }
+
+    /** The number of rows that {@link #write} has got. */
+    long rows() {
+        return bytes.rows();
+    }
+
     /** Marks a place where the text may be cut. */
     void endRow() {
         if (buffer.length() >= PIECE) {
-            send(false);
+            moveText();
+            bytes.sendIfFull();
         }
     }
 
     void finish() {
-        send(true);
+        moveText();
+        bytes.finish();
     }
 
-    private void send(boolean flushes) {
-        byte[] bytes = ByteStrings.bytes(buffer.toString());
-        buffer.setLength(0);
-        BinaryOutput.send(stream, bytes, bytes.length, flushes);
+    private void moveText() {
+        if (!buffer.isEmpty()) {
+            bytes.buffer().text(buffer.toString());
+            buffer.setLength(0);
+        }
     }
 }

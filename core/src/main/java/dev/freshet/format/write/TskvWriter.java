@@ -9,8 +9,6 @@ import java.util.List;
 
 /** TSKV: TabSeparated with {@code name=} before each value. */
 public final class TskvWriter extends DelimitedWriter {
-    private final List<String> labels = new ArrayList<>();
-
     public TskvWriter(TextOutput output) {
         super(
                 output,
@@ -20,17 +18,9 @@ public final class TskvWriter extends DelimitedWriter {
     }
 
     @Override
-    public void start(List<Field> columns) {
-        for (Field column : columns) {
-            StringBuilder label = new StringBuilder();
-            Quoting.escape(column.name(), '=', label);
-            labels.add(label.append('=').toString());
-        }
-        super.start(columns);
-    }
-
-    @Override
-    void label(int column, StringBuilder out) {
-        out.append(labels.get(column));
+    String label(Field column) {
+        StringBuilder label = new StringBuilder();
+        Quoting.escape(column.name(), '=', label);
+        return label.append('=').toString();
     }
 }

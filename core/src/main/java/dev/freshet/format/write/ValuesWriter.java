@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.block.Block;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.ByteStrings;
@@ -10,8 +11,6 @@ import dev.freshet.type.ValuePrinter.Printer;
 
 /** Values: the rows as they would follow INSERT .. VALUES. */
 public final class ValuesWriter extends DelimitedWriter {
-    private boolean first = true;
-
     public ValuesWriter(TextOutput output) {
         super(output, Header.NONE, new Punctuation("(", ",", ")", "NULL", false), ValuesWriter::printer);
     }
@@ -34,11 +33,10 @@ public final class ValuesWriter extends DelimitedWriter {
     }
 
     @Override
-    public void row(Block block, int row) {
-        if (!first) {
-            output.buffer().append(',');
+    void row(Block block, int row, long number, BinaryOutput out) {
+        if (number > 1) {
+            out.append(',');
         }
-        first = false;
-        super.row(block, row);
+        super.row(block, row, number, out);
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import dev.freshet.context.ResultSink;
 import dev.freshet.block.Block;
 import dev.freshet.type.DisplayText;
 import dev.freshet.type.Field;
@@ -10,12 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Vertical: a line for each value, unescaped. */
-public final class VerticalWriter implements RowWriter {
+public final class VerticalWriter implements ResultSink {
     private record Line(String label, Type type, Printer printer) {}
 
     private final TextOutput output;
     private final List<Line> lines = new ArrayList<>();
-    private long rows;
 
     public VerticalWriter(TextOutput output) {
         this.output = output;
@@ -34,14 +34,13 @@ public final class VerticalWriter implements RowWriter {
     }
 
     @Override
-    public void row(Block block, int row) {
-        rows++;
-        write(rows == 1 ? "" : "\n", "Row " + rows + ":", block, row);
+    public void write(Block rows) {
+        output.write(rows, (block, row, number, out) -> out.text(text(number == 1 ? "" : "\n", "Row " + number + ":", block, row)));
     }
 
     @Override
     public void totals(Block row) {
-        write("\n\n", "Totals:", row, 0);
+        output.buffer().append(text("\n\n", "Totals:", row, 0));
     }
 
     @Override
@@ -49,8 +48,8 @@ public final class VerticalWriter implements RowWriter {
         output.finish();
     }
 
-    private void write(String gap, String title, Block block, int row) {
-        StringBuilder out = output.buffer();
+    private String text(String gap, String title, Block block, int row) {
+        StringBuilder out = new StringBuilder();
         out.append(gap)
                 .append(title)
                 .append('\n')
@@ -61,6 +60,6 @@ public final class VerticalWriter implements RowWriter {
             line.printer().printOr(DisplayText.NULL, block.get(row, i), out.append(line.label()));
             out.append(DisplayText.magnitude(line.type(), block.get(row, i))).append('\n');
         }
-        output.endRow();
+        return out.toString();
     }
 }

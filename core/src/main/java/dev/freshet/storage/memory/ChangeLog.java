@@ -135,7 +135,6 @@ final class ChangeLog {
         // The counters prove that no row was missed or taken twice.
         if (come.size() != to.added() - from.added() || gone.size() != to.removed() - from.removed()) {
             clear();
-            snapshot.transaction().requireSound();
             throw new Declined("a table's history is not whole");
         }
         return net(wanted, come, gone, from.version());

@@ -288,7 +288,6 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
                     sink.accept(batch.derive(width, Batch::column));
                 }));
         if (rows.size() != now.rows()) {
-            snapshot.transaction().requireSound();
             throw new IllegalStateException(table.name() + " has other rows than its version counts");
         }
         return new Version(now, rows, new RowIds(gaps[0]));

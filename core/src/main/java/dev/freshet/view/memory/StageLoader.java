@@ -36,7 +36,6 @@ record StageLoader(Snapshot snapshot, ViewLayout layout, MemoryBudget budget) {
             Arrangement rows = budget.load(
                     scan, part.storedRows(state), sink -> snapshot.transaction().scan(scan, sink));
             if (rows.size() != part.storedRows(state)) {
-                snapshot.transaction().requireSound();
                 throw new Declined("a stage has other rows than its checkpoint counts");
             }
             stages.put(part.table(), rows);

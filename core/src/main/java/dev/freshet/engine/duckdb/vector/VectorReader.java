@@ -10,14 +10,15 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import net.openhft.hashing.Access;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBReadableVector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one flat vector straight from DuckDB's memory. It may be used only while its chunk is open. The methods take the rows to
- * read, in ascending order, and none of them may be NULL: such a row holds garbage, which for a string would be taken as an address.
+ * Reads one flat vector straight from DuckDB's memory. It may be used only while its chunk is open. Rows that are given in an array
+ * must ascend. Unless a method says otherwise, no row may be NULL: such a row holds garbage, which for a string would be taken as an address.
  */
 public final class VectorReader {
     /** A string is its length in four bytes. Then come either its bytes, or four of them and the address of all. */
@@ -39,9 +40,13 @@ public final class VectorReader {
     private final @Nullable ByteBuffer validity;
 
     public VectorReader(DuckDBReadableVector vector) {
-        type = vector.getType();
-        data = DriverInternals.data(vector);
-        validity = DriverInternals.validity(vector);
+        this(vector.getType(), DriverInternals.data(vector), DriverInternals.validity(vector));
+    }
+
+    VectorReader(DuckDBColumnType type, ByteBuffer data, @Nullable ByteBuffer validity) {
+        this.type = type;
+        this.data = data;
+        this.validity = validity;
     }
 
     public boolean mayHaveNulls() {
@@ -50,6 +55,55 @@ public final class VectorReader {
 
     public boolean isNull(int row) {
         return validity != null && (validity.getLong(row / Long.SIZE * Long.BYTES) >>> row & 1) == 0;
+    }
+
+    /** Tells which of so many rows from the first on are not NULL. */
+    public boolean[] presence(int first, int count) {
+        boolean[] present = new boolean[count];
+        if (validity == null) {
+            Arrays.fill(present, true);
+        } else {
+            for (int i = 0; i < count; i++) {
+                present[i] = !isNull(first + i);
+            }
+        }
+        return present;
+    }
+
+    /** The number that stands for a value of at most 64 bits that is no float. */
+    public long integer(int row) {
+        return switch (type) {
+            case BOOLEAN, TINYINT -> data.get(row);
+            case UTINYINT -> Byte.toUnsignedLong(data.get(row));
+            case SMALLINT -> data.getShort(row * Short.BYTES);
+            case USMALLINT -> Short.toUnsignedLong(data.getShort(row * Short.BYTES));
+            case INTEGER, DATE -> data.getInt(row * Integer.BYTES);
+            case UINTEGER -> Integer.toUnsignedLong(data.getInt(row * Integer.BYTES));
+            case BIGINT, UBIGINT, TIMESTAMP, TIMESTAMP_S, TIMESTAMP_MS, TIMESTAMP_NS -> data.getLong(row * Long.BYTES);
+            default -> throw new IllegalStateException(type + " is no integer");
+        };
+    }
+
+    /** The same for so many rows from the first on. These may be NULL, and their numbers then mean nothing. */
+    public long[] integers(int first, int count) {
+        long[] values = new long[count];
+        for (int i = 0; i < count; i++) {
+            values[i] = integer(first + i);
+        }
+        return values;
+    }
+
+    public double real(int row) {
+        return type == DuckDBColumnType.FLOAT ? data.getFloat(row * Float.BYTES) : data.getDouble(row * Double.BYTES);
+    }
+
+    /** The first eight of a value's 16 bytes: a number's lower bits, or a list's start. */
+    long firstHalf(int row) {
+        return data.getLong(row * 2 * Long.BYTES);
+    }
+
+    long secondHalf(int row) {
+        return data.getLong((row * 2 + 1) * Long.BYTES);
     }
 
     private static boolean isRun(int[] rows) {
@@ -76,9 +130,7 @@ public final class VectorReader {
     public double[] doubles(int[] rows) {
         double[] values = new double[rows.length];
         for (int i = 0; i < rows.length; i++) {
-            values[i] = type == DuckDBColumnType.FLOAT
-                    ? data.getFloat(rows[i] * Float.BYTES)
-                    : data.getDouble(rows[i] * Double.BYTES);
+            values[i] = real(rows[i]);
         }
         return values;
     }
@@ -86,6 +138,39 @@ public final class VectorReader {
     /** The bytes of a string as it is stored. */
     public int length(int row) {
         return data.getInt(row * STRING_WIDTH);
+    }
+
+    /** A string's bytes as they are stored. */
+    @SuppressWarnings("NullAway") // MEMORY takes null for an address.
+    byte[] stored(int row) {
+        int place = row * STRING_WIDTH;
+        int length = data.getInt(place);
+        byte[] bytes = new byte[length];
+        if (length <= MAX_INLINE_LENGTH) {
+            for (int at = 0; at < length; at++) {
+                bytes[at] = data.get(place + Integer.BYTES + at);
+            }
+            return bytes;
+        }
+        long address = data.getLong(place + Long.BYTES);
+        for (int at = 0; at < length - Long.BYTES; at += Long.BYTES) {
+            WORDS.set(bytes, at, MEMORY.getLong(null, address + at));
+        }
+        WORDS.set(bytes, length - Long.BYTES, MEMORY.getLong(null, address + length - Long.BYTES));
+        return bytes;
+    }
+
+    /** The own bytes of so many strings from the first on, each in an array. These rows may be NULL, and then get none. */
+    public byte[][] separateStrings(int first, int count) {
+        byte[][] values = new byte[count][];
+        for (int i = 0; i < count; i++) {
+            if (!isNull(first + i)) {
+                byte[] bytes = stored(first + i);
+                boolean mayBeForm = bytes.length > 0 && bytes[bytes.length - 1] == (byte) MARK;
+                values[i] = mayBeForm ? ByteStrings.bytes(EngineStrings.decode(new String(bytes, UTF_8))) : bytes;
+            }
+        }
+        return values;
     }
 
     /** The strings' own bytes, also of those that are stored in the form of {@link EngineStrings}. */
