@@ -36,7 +36,7 @@ final class StringUpgrade {
             Type type = type(new ArrayDeque<>(
                     TOKEN.matcher(parts[1]).results().map(MatchResult::group).toList()));
             String name = SqlLiterals.name(parts[0]);
-            String found = "SELECT 1 FROM %s WHERE contains(CAST(%s AS VARCHAR), %s) LIMIT 1"
+            String found = "SELECT 'found' FROM %s WHERE contains(CAST(%s AS VARCHAR), %s) LIMIT 1"
                     .formatted(table, name, SqlLiterals.varchar(EngineStrings.MARK));
             if (Types.holdsStrings(type) && !transaction.texts(found).isEmpty()) {
                 Term upgraded = Bytes.mapStrings(Term.of(type, Primitive.Argument.FIRST), Bytes::fromText);

@@ -1,5 +1,7 @@
 package dev.freshet.engine.duckdb;
 
+import dev.freshet.type.Types;
+import static java.util.Objects.requireNonNull;
 import dev.freshet.block.Block;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
@@ -260,17 +262,12 @@ public final class Transaction implements AutoCloseable {
         return texts(sql);
     }
 
-    /** The first column of a query's rows. */
+    /** The first column of a query's rows, which must be text and never NULL. */
     List<String> texts(String sql) {
-        return run(sql, false, statement -> {
-            try (ResultSet results = statement.getResultSet()) {
-                List<String> values = new ArrayList<>();
-                while (results.next()) {
-                    values.add(results.getString(1));
-                }
-                return values;
-            }
-        });
+        List<String> values = new ArrayList<>();
+        read(sql, select(sql, false), List.of(Types.STRING), block -> block.rows()
+                .forEach(row -> values.add((String) requireNonNull(row.get(0)))));
+        return values;
     }
 
     /** Copies a table with its types and its order of rows. The copy replaces any table of its name. */

@@ -1,5 +1,9 @@
 package dev.freshet.format.write;
 
+import java.lang.invoke.VarHandle;
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteOrder;
+import java.util.stream.IntStream;
 import dev.freshet.block.ColumnVector;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.EngineStrings;
@@ -16,29 +20,43 @@ final class DirectStringPrinter implements CellPrinter {
     /** The line separator, the paragraph separator and the byte-order mark, in UTF-8. */
     private static final int[] ESCAPED_BEYOND_ASCII = {0xE280A8, 0xE280A9, 0xEFBBBF};
 
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long ONES = 0x0101_0101_0101_0101L;
+    private static final int MAX_MARKS = 3;
+
     private final CellPrinter general;
     private final byte[] quote;
-    private final byte[][] escapes = new byte[ASCII][];
-    private final boolean[] isPlain = new boolean[2 * ASCII];
+    private final byte[][] escapes;
 
-    private DirectStringPrinter(CellPrinter general) {
+    /** Each is a printable character that is escaped, eight times over. Those that are not needed are 0. */
+    private final long[] marks;
+
+    private DirectStringPrinter(CellPrinter general, byte[] quote, byte[][] escapes, long[] marks) {
         this.general = general;
-        byte[] empty = sample(new byte[0]);
-        quote = Arrays.copyOf(empty, empty.length / 2);
-        for (int character = 0; character < ASCII; character++) {
-            byte[] value = {(byte) character};
-            byte[] printed = sample(value);
-            escapes[character] = Arrays.copyOfRange(printed, quote.length, printed.length - quote.length);
-            isPlain[character] = Arrays.equals(escapes[character], value);
-        }
+        this.quote = quote;
+        this.escapes = escapes;
+        this.marks = marks;
     }
 
     /** The general printer must put the same quote, or none, at both ends, and escape a character of ASCII wherever it stands. */
     static CellPrinter like(CellPrinter general) {
-        return new DirectStringPrinter(general);
+        byte[] empty = sample(general);
+        byte[] quote = Arrays.copyOf(empty, empty.length / 2);
+        byte[][] escapes = new byte[ASCII][];
+        for (int character = 0; character < ASCII; character++) {
+            byte[] printed = sample(general, (byte) character);
+            escapes[character] = Arrays.copyOfRange(printed, quote.length, printed.length - quote.length);
+        }
+        long[] marks = IntStream.range(' ', ASCII)
+                .filter(character -> escapes[character].length != 1 || escapes[character][0] != character)
+                .mapToLong(character -> ONES * character)
+                .toArray();
+        return marks.length > MAX_MARKS
+                ? general
+                : new DirectStringPrinter(general, quote, escapes, Arrays.copyOf(marks, MAX_MARKS));
     }
 
-    private byte[] sample(byte[] value) {
+    private static byte[] sample(CellPrinter general, byte... value) {
         return general.bytes(ColumnVector.ofStrings(Types.STRING, new boolean[] {true}, new byte[][] {value}));
     }
 
@@ -51,35 +69,66 @@ final class DirectStringPrinter implements CellPrinter {
         }
     }
 
+    /** Copies eight bytes at a time, and keeps those before the first that needs a closer look. */
     private boolean print(byte[] value, BinaryOutput out) {
         out.append(quote);
-        byte[] target = out.reserve(value.length);
+        byte[] target = out.reserve(value.length + Long.BYTES);
         int end = out.size();
-        for (int at = 0; at < value.length; at++) {
-            byte next = value[at];
-            if (isPlain[next & 0xFF]) {
-                target[end++] = next;
-            } else if (next >= 0) {
-                byte[] escape = escapes[next];
+        for (int at = 0; at < value.length; ) {
+            long word = word(value, at);
+            WORDS.set(target, end, word);
+            int plain = plainBytes(word);
+            at += plain;
+            end += plain;
+            if (plain == Long.BYTES || at == value.length) {
+                continue;
+            }
+            if (value[at] >= 0) {
+                byte[] escape = escapes[value[at++]];
                 out.setSize(end);
-                target = out.reserve(escape.length + value.length - at);
+                target = out.reserve(escape.length + value.length - at + Long.BYTES);
                 for (byte part : escape) {
                     target[end++] = part;
                 }
-            } else {
-                int length = EngineStrings.characterLength(value, at, value.length);
-                if (length == 0 || (length == 3 && isEscaped(value, at))) {
-                    return false;
-                }
-                for (int i = 0; i < length; i++) {
-                    target[end++] = value[at + i];
-                }
-                at += length - 1;
+                continue;
             }
+            int length = EngineStrings.characterLength(value, at, value.length);
+            if (length == 0 || (length == 3 && isEscaped(value, at))) {
+                return false;
+            }
+            WORDS.set(target, end, word(value, at));
+            at += length;
+            end += length;
         }
         out.setSize(end);
         out.append(quote);
         return true;
+    }
+
+    /** The next eight bytes, with zeros beyond the string's end. */
+    private static long word(byte[] value, int at) {
+        if (value.length >= Long.BYTES) {
+            int start = Math.min(at, value.length - Long.BYTES);
+            return (long) WORDS.get(value, start) >>> Byte.SIZE * (at - start);
+        }
+        long word = 0;
+        for (int i = value.length - 1; i >= at; i--) {
+            word = word << Byte.SIZE | (value[i] & 0xFF);
+        }
+        return word;
+    }
+
+    /**
+     * Counts the bytes before the first that is a control character, a mark or beyond ASCII. A subtraction sets a byte's highest bit
+     * if the byte was too small, and its borrow spoils only later bytes.
+     */
+    private int plainBytes(long word) {
+        long found = word
+                | (word - ONES * ' ')
+                | ((word ^ marks[0]) - ONES)
+                | ((word ^ marks[1]) - ONES)
+                | ((word ^ marks[2]) - ONES);
+        return Long.numberOfTrailingZeros(found & ONES * ASCII) / Byte.SIZE;
     }
 
     private static boolean isEscaped(byte[] value, int at) {

@@ -87,8 +87,22 @@ public final class VectorReader {
     /** The same for so many rows from the first on. These may be NULL, and their numbers then mean nothing. */
     public long[] integers(int first, int count) {
         long[] values = new long[count];
-        for (int i = 0; i < count; i++) {
-            values[i] = integer(first + i);
+        // The common types have loops of their own, which the compiler can unroll.
+        switch (type) {
+            case BIGINT, UBIGINT, TIMESTAMP, TIMESTAMP_NS -> data.asLongBuffer().get(first, values);
+            case INTEGER, DATE, UINTEGER -> {
+                long mask = type == DuckDBColumnType.UINTEGER ? 0xFFFF_FFFFL : -1;
+                for (int i = 0; i < count; i++) {
+                    values[i] = data.getInt((first + i) * Integer.BYTES) & mask;
+                }
+            }
+            case SMALLINT, USMALLINT -> {
+                long mask = type == DuckDBColumnType.USMALLINT ? 0xFFFF : -1;
+                for (int i = 0; i < count; i++) {
+                    values[i] = data.getShort((first + i) * Short.BYTES) & mask;
+                }
+            }
+            default -> Arrays.setAll(values, i -> integer(first + i));
         }
         return values;
     }
