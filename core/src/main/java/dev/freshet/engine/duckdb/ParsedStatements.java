@@ -40,6 +40,7 @@ final class ParsedStatements {
 
     private long plannedFor;
     private @Nullable PreparedStatement anyQuery;
+    private @Nullable PreparedStatement lastChange;
 
     /** The set comes from {@link #newShapeSet}. */
     ParsedStatements(Connection connection, Set<Integer> seen) {
@@ -83,15 +84,28 @@ final class ParsedStatements {
     }
 
     /**
-     * Makes any SELECT ready to run. Only a prepared statement gives its rows in chunks, and one that is prepared for a single run is
-     * planned twice. As an argument of {@code query}, it is planned once.
+     * Makes a SELECT ready for one run. Only a prepared statement gives its rows in chunks, and DuckDB would plan that both when it is
+     * prepared and when it runs. As the argument of {@code query}, it is planned once. The caller must not close the statement.
      */
-    PreparedStatement once(String select) throws SQLException {
+    PreparedStatement selectOnce(String sql) throws SQLException {
         if (anyQuery == null || anyQuery.isClosed()) {
             anyQuery = connection.prepareStatement("FROM query(?)");
         }
-        anyQuery.setString(1, select);
+        anyQuery.setString(1, sql);
         return anyQuery;
+    }
+
+    /** The same for a change that returns rows, which {@code query} refuses. The statement lasts until the next such one. */
+    PreparedStatement changeOnce(String sql) throws SQLException {
+        if (lastChange != null) {
+            lastChange.close();
+        }
+        Optional<String> deferred = SqlShape.withUntypedParameter(sql);
+        lastChange = connection.prepareStatement(deferred.orElse(sql));
+        if (deferred.isPresent()) {
+            lastChange.setInt(1, 0);
+        }
+        return lastChange;
     }
 
     /** Finds a statement that reads no table, for which DuckDB also keeps the plan. DDL outdates that plan, so it is then prepared again. */

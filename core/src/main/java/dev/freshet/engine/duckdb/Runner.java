@@ -29,7 +29,7 @@ final class Runner {
     /** Shorter SQL cannot nest deeply enough to fill an ordinary thread's stack. */
     private static final int MIN_DEEP_LENGTH = 1500;
 
-    private interface Step<T> {
+    interface Step<T> {
         T take() throws SQLException;
     }
 
@@ -121,13 +121,9 @@ final class Runner {
      * Runs a statement that gives rows. The copier takes each chunk out of DuckDB's memory, and the consumer gets the copies.
      * If either declines the rows, the transaction stays usable. The driver's result sets are of no use here: they are slow, and drop an error that precedes the first row.
      */
-    <T> void stream(String sql, Preparation preparation, Function<Chunk, T> copier, Consumer<T> consumer, Ending ending) {
+    <T> void stream(String sql, Step<PreparedStatement> preparation, Function<Chunk, T> copier, Consumer<T> consumer, Ending ending) {
         Optional<Declined> declined = guarded(sql, unused -> {
-            PreparedStatement parsed = withRoom(sql, preparation::find).orElse(null);
-            try (PreparedStatement own =
-                    parsed == null ? withRoom(sql, () -> link.connection().prepareStatement(sql)) : null) {
-                DuckDBPreparedStatement query =
-                        requireNonNull(parsed == null ? own : parsed).unwrap(DuckDBPreparedStatement.class);
+DuckDBPreparedStatement query = withRoom(sql, preparation).unwrap(DuckDBPreparedStatement.class);
                 setRunning(query);
                 try (DuckDBChunkedResult chunks = withRoom(sql, query::query)) {
                     for (Optional<T> copy; (copy = Chunk.next(chunks, copier)).isPresent(); ) {
@@ -140,7 +136,6 @@ final class Runner {
                 // No result counts as whole if DuckDB may have been interrupted.
                 check();
                 ending.run();
-            }
             return Optional.empty();
         });
         if (declined.isPresent()) {

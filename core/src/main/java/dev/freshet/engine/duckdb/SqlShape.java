@@ -1,5 +1,6 @@
 package dev.freshet.engine.duckdb;
 
+import java.util.Optional;
 import dev.freshet.engine.duckdb.block.BlockScan;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,23 @@ record SqlShape(String sql, List<String> parameters) {
             "(?<!')'\\d{1,19}'(?=::BIGINT(?:, '\\d{1,19}'::BIGINT)? FROM )",
             "(?<!')'\\d{1,19}'(?=::BIGINT, \\([\\w.\"]+ - '1'::BIGINT\\), '\\d{1,19}'::BIGINT FROM )",
             "(?<=" + BlockScan.NAME + "\\()'[^']*+'(?=,)"));
+
+    private static final String WHERE = " WHERE ";
+    private static final Pattern QUOTED_OR_WHERE = Pattern.compile(QUOTED.pattern() + "|" + WHERE);
+
+    /**
+     * The statement with one more term before its first condition, which is true if $1 is 0. DuckDB cannot tell that parameter's
+     * type, so it stops planning there until it has the value. Gives nothing if the statement has no condition.
+     */
+    static Optional<String> withUntypedParameter(String statement) {
+        for (Matcher found = QUOTED_OR_WHERE.matcher(statement); found.find(); ) {
+            if (statement.startsWith(WHERE, found.start())) {
+                return Optional.of(
+                        statement.substring(0, found.end()) + "-$1 = 0 AND " + statement.substring(found.end()));
+            }
+        }
+        return Optional.empty();
+    }
 
     static SqlShape of(String statement) {
         List<String> parameters = new ArrayList<>();

@@ -132,21 +132,25 @@ public final class Transaction implements AutoCloseable {
         return block(plan).rows();
     }
 
-    private Runner.Preparation select(String sql, boolean mayRecur) {
+    private Runner.Step<PreparedStatement> select(String sql, boolean mayRecur) {
         return () -> {
             Optional<PreparedStatement> kept = mayRecur ? link.parsed().find(sql) : Optional.empty();
-            return kept.isPresent() ? kept : Optional.of(link.parsed().once(sql));
+            return kept.isPresent() ? kept.get() : link.parsed().selectOnce(sql);
         };
     }
 
     /** Runs a change that gives few rows of these types. */
     private Block returned(String sql, List<Type> types) {
         List<Block> blocks = new ArrayList<>(1);
-        read(sql, () -> link.parsed().find(sql), types, blocks::add);
+        Runner.Step<PreparedStatement> preparation = () -> {
+            Optional<PreparedStatement> kept = link.parsed().find(sql);
+            return kept.isPresent() ? kept.get() : link.parsed().changeOnce(sql);
+        };
+        read(sql, preparation, types, blocks::add);
         return Block.concat(types, blocks);
     }
 
-    private void read(String sql, Runner.Preparation preparation, List<Type> types, Consumer<Block> consumer) {
+    private void read(String sql, Runner.Step<PreparedStatement> preparation, List<Type> types, Consumer<Block> consumer) {
         flush();
         runner.stream(sql, preparation, new BlockReader(types)::read, blocks -> blocks.forEach(consumer), () -> countScans(sql));
     }
