@@ -60,8 +60,7 @@ class LongResultsTest {
 
     private static final List<Field> FIELDS = IntStream.range(0, KINDS.size())
             .mapToObj(i -> new Field(
-                    "c" + i,
-                    KINDS.get(i).type.canBeNull() ? new Type.OrNull(KINDS.get(i).type) : KINDS.get(i).type))
+                    "c" + i, KINDS.get(i).type.canBeNull() ? new Type.OrNull(KINDS.get(i).type) : KINDS.get(i).type))
             .toList();
 
     private static final Block ALL = Block.of(
@@ -84,7 +83,8 @@ class LongResultsTest {
     }
 
     private static String text() {
-        List<String> rare = List.of("\"", "'", "\\", "/", "é", "€", "😀", "\u2028", "\u2029", "\uFEFF", "\uDCE2", "\uDC80");
+        List<String> rare =
+                List.of("\"", "'", "\\", "/", "é", "€", "😀", "\u2028", "\u2029", "\uFEFF", "\uDCE2", "\uDC80");
         StringBuilder text = new StringBuilder();
         for (int left = RANDOM.nextInt(8); left > 0; left--) {
             switch (RANDOM.nextInt(4)) {

@@ -1,5 +1,7 @@
 package dev.freshet.engine.duckdb;
 
+import dev.freshet.engine.duckdb.vector.Chunk;
+import dev.freshet.engine.duckdb.vector.ResultVector;
 import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.engine.memory.vector.LongForm;
@@ -13,15 +15,13 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
-import dev.freshet.engine.duckdb.vector.Chunk;
-import dev.freshet.engine.duckdb.vector.ResultVector;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a result straight into the memory engine's vectors, with no block between. */
@@ -97,15 +97,15 @@ final class ChunkReader {
     }
 
     /** Gives null for a column of longs, which is worth reading without a call through an interface. */
-    private static @Nullable IntToLongFunction cell(
-            ResultVector vector, Type type, @Nullable StringCodes codes) {
+    private static @Nullable IntToLongFunction cell(ResultVector vector, Type type, @Nullable StringCodes codes) {
         if (codes != null) {
             return row -> codes.addWithin((String) vector.scalar(row), StringCodes.MAX_BATCH_BYTES);
         } else if (type instanceof Type.Floating) {
             return row -> LongForm.bits(vector.cells().real(row));
         } else if (type instanceof Type.Decimal decimal) {
-            return row ->
-                    ((BigDecimal) vector.scalar(row)).scaleByPowerOfTen(decimal.scale()).longValueExact();
+            return row -> ((BigDecimal) vector.scalar(row))
+                    .scaleByPowerOfTen(decimal.scale())
+                    .longValueExact();
         } else if (type.equals(Types.INT128) || type.equals(Types.UINT128)) {
             return row -> ((BigInteger) vector.scalar(row)).longValueExact();
         }

@@ -1,9 +1,10 @@
 package dev.freshet.engine.duckdb;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
-import static java.util.Objects.requireNonNull;
 
 import dev.freshet.context.Cancellation;
+import dev.freshet.engine.duckdb.vector.Chunk;
+import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.error.QueryException;
 import dev.freshet.task.DeepThread;
 import java.sql.PreparedStatement;
@@ -13,10 +14,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
-import dev.freshet.engine.memory.vector.Declined;
-import org.duckdb.DuckDBChunkedResult;
-import dev.freshet.engine.duckdb.vector.Chunk;
 import java.util.function.Function;
+import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.QueryProgress;
 import org.jspecify.annotations.Nullable;
@@ -121,21 +120,26 @@ final class Runner {
      * Runs a statement that gives rows. The copier takes each chunk out of DuckDB's memory, and the consumer gets the copies.
      * If either declines the rows, the transaction stays usable. The driver's result sets are of no use here: they are slow, and drop an error that precedes the first row.
      */
-    <T> void stream(String sql, Step<PreparedStatement> preparation, Function<Chunk, T> copier, Consumer<T> consumer, Ending ending) {
+    <T> void stream(
+            String sql,
+            Step<PreparedStatement> preparation,
+            Function<Chunk, T> copier,
+            Consumer<T> consumer,
+            Ending ending) {
         Optional<Declined> declined = guarded(sql, unused -> {
-DuckDBPreparedStatement query = withRoom(sql, preparation).unwrap(DuckDBPreparedStatement.class);
-                setRunning(query);
-                try (DuckDBChunkedResult chunks = withRoom(sql, query::query)) {
-                    for (Optional<T> copy; (copy = Chunk.next(chunks, copier)).isPresent(); ) {
-                        consumer.accept(copy.get());
-                        check();
-                    }
-                } catch (Declined reason) {
-                    return Optional.of(reason);
+            DuckDBPreparedStatement query = withRoom(sql, preparation).unwrap(DuckDBPreparedStatement.class);
+            setRunning(query);
+            try (DuckDBChunkedResult chunks = withRoom(sql, query::query)) {
+                for (Optional<T> copy; (copy = Chunk.next(chunks, copier)).isPresent(); ) {
+                    consumer.accept(copy.get());
+                    check();
                 }
-                // No result counts as whole if DuckDB may have been interrupted.
-                check();
-                ending.run();
+            } catch (Declined reason) {
+                return Optional.of(reason);
+            }
+            // No result counts as whole if DuckDB may have been interrupted.
+            check();
+            ending.run();
             return Optional.empty();
         });
         if (declined.isPresent()) {

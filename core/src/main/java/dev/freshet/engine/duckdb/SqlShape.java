@@ -1,9 +1,9 @@
 package dev.freshet.engine.duckdb;
 
-import java.util.Optional;
 import dev.freshet.engine.duckdb.block.BlockScan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -1,7 +1,7 @@
 package dev.freshet.engine.duckdb;
 
-import dev.freshet.type.Types;
 import static java.util.Objects.requireNonNull;
+
 import dev.freshet.block.Block;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
@@ -13,7 +13,6 @@ import dev.freshet.engine.duckdb.print.SqlLiterals;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.BlockConversion;
-import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.primitive.SqlTypes;
@@ -24,11 +23,10 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.nio.file.Path;
-import dev.freshet.engine.duckdb.vector.Chunk;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.util.function.Predicate;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -150,9 +148,15 @@ public final class Transaction implements AutoCloseable {
         return Block.concat(types, blocks);
     }
 
-    private void read(String sql, Runner.Step<PreparedStatement> preparation, List<Type> types, Consumer<Block> consumer) {
+    private void read(
+            String sql, Runner.Step<PreparedStatement> preparation, List<Type> types, Consumer<Block> consumer) {
         flush();
-        runner.stream(sql, preparation, new BlockReader(types)::read, blocks -> blocks.forEach(consumer), () -> countScans(sql));
+        runner.stream(
+                sql,
+                preparation,
+                new BlockReader(types)::read,
+                blocks -> blocks.forEach(consumer),
+                () -> countScans(sql));
     }
 
     /** Streams the rows of a plan to the memory engine. The transaction stays usable if the rows are declined. */
@@ -269,8 +273,11 @@ public final class Transaction implements AutoCloseable {
     /** The first column of a query's rows, which must be text and never NULL. */
     List<String> texts(String sql) {
         List<String> values = new ArrayList<>();
-        read(sql, select(sql, false), List.of(Types.STRING), block -> block.rows()
-                .forEach(row -> values.add((String) requireNonNull(row.get(0)))));
+        read(
+                sql,
+                select(sql, false),
+                List.of(Types.STRING),
+                block -> block.rows().forEach(row -> values.add((String) requireNonNull(row.get(0)))));
         return values;
     }
 
@@ -385,11 +392,7 @@ public final class Transaction implements AutoCloseable {
     /** Deletes a few rows, and gives them back. */
     public Block deleteReturning(DoomedRows doomed) {
         String sql = SqlPrinter.delete(
-                doomed.numberedTable(),
-                doomed.using(),
-                doomed.condition(),
-                doomed.table(),
-                bytes.newFlow());
+                doomed.numberedTable(), doomed.using(), doomed.condition(), doomed.table(), bytes.newFlow());
         Block rows = returned(sql, Plans.types(doomed.table()));
         noteDeleted(rows.size());
         return rows;

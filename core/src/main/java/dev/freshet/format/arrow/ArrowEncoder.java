@@ -1,13 +1,9 @@
 package dev.freshet.format.arrow;
 
-import java.math.BigInteger;
 import dev.freshet.block.ColumnVector;
-import dev.freshet.format.codec.CellBits;
-import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.BitVectorHelper;
-import org.apache.arrow.memory.ArrowBuf;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.BinaryTypes;
+import dev.freshet.format.codec.CellBits;
 import dev.freshet.format.codec.RowBinaryEncoder;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.TimeUnitName;
@@ -15,6 +11,7 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +19,8 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BitVector;
@@ -213,7 +212,9 @@ final class ArrowEncoder {
 
     /** An instant counts in the vector's unit, which may be finer than its own. */
     private static Type inArrowUnit(Type type) {
-        return type instanceof Type.DateTime64 moment ? new Type.DateTime64((moment.precision() + 2) / 3 * 3, null) : type;
+        return type instanceof Type.DateTime64 moment
+                ? new Type.DateTime64((moment.precision() + 2) / 3 * 3, null)
+                : type;
     }
 
     private static Setter setter(Type declared, FieldVector vector) {

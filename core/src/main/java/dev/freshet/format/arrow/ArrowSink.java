@@ -1,9 +1,5 @@
 package dev.freshet.format.arrow;
 
-import dev.freshet.task.OrderedWork;
-import dev.freshet.format.codec.BinaryOutput;
-import java.nio.ByteBuffer;
-import java.io.ByteArrayOutputStream;
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
 import static java.util.Objects.requireNonNull;
 
@@ -14,9 +10,9 @@ import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.task.OrderedWork;
 import dev.freshet.type.Field;
-import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -115,7 +111,8 @@ public final class ArrowSink implements ResultSink {
                 FieldVector vector = batch.getVector(column);
                 vector.setInitialCapacity(rows);
                 vector.allocateNew();
-                ArrowEncoder.ColumnSetter setter = ArrowEncoder.columnSetter(columns.get(column).type(), vector);
+                ArrowEncoder.ColumnSetter setter =
+                        ArrowEncoder.columnSetter(columns.get(column).type(), vector);
                 int index = 0;
                 for (Block block : blocks) {
                     setter.set(index, block.column(column), block.size());

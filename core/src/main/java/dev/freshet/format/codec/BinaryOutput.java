@@ -1,8 +1,5 @@
 package dev.freshet.format.codec;
 
-import java.lang.invoke.VarHandle;
-import java.lang.invoke.MethodHandles;
-import java.nio.ByteOrder;
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
 
 import dev.freshet.error.QueryException;
@@ -11,7 +8,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growing buffer of ClickHouse's binary primitives. Numbers are little-endian. */

@@ -1,11 +1,10 @@
 package dev.freshet.format.write;
 
-import java.util.ArrayList;
-import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.block.Block;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.Setting;
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
 import dev.freshet.type.JsonValues;
@@ -14,7 +13,7 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 

@@ -1,14 +1,14 @@
 package dev.freshet.format.write;
 
-import java.lang.invoke.VarHandle;
-import java.lang.invoke.MethodHandles;
-import java.nio.ByteOrder;
-import java.util.stream.IntStream;
 import dev.freshet.block.ColumnVector;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Types;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * Prints strings from their bytes. It learns the quotes and the escapes of ASCII from the format's general printer, so a format

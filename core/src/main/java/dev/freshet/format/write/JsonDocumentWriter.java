@@ -1,9 +1,9 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
-import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.block.Block;
 import dev.freshet.context.FormatSettings;
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.Field;
 import java.util.List;
 

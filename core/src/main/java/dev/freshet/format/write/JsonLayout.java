@@ -1,15 +1,13 @@
 package dev.freshet.format.write;
 
-import java.util.ArrayList;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.block.Block;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter.Printer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** Lays out whole rows, and the description of their columns, for the JSON formats. */
 record JsonLayout(JsonPrinters json, TextOutput output, List<Field> columns) {

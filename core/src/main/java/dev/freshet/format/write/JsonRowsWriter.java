@@ -1,10 +1,10 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
-import dev.freshet.format.codec.BinaryOutput;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.block.Block;
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.Field;
 import java.util.List;
 

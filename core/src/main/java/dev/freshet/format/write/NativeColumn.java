@@ -1,17 +1,16 @@
 package dev.freshet.format.write;
 
-import dev.freshet.block.ColumnVector;
-import dev.freshet.format.codec.CellEncoder;
-import dev.freshet.type.ByteStrings;
-import java.nio.ByteBuffer;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.block.ColumnVector;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.BinaryTypes;
+import dev.freshet.format.codec.CellEncoder;
 import dev.freshet.format.codec.RowBinaryEncoder;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.block.Block;
 import dev.freshet.context.FormatSettings;
+import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryOutput;

@@ -1,11 +1,10 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
-import dev.freshet.format.codec.CellEncoder;
 import dev.freshet.block.Block;
+import dev.freshet.context.ResultSink;
 import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.codec.CellEncoder;
 import dev.freshet.format.codec.Header;
-import dev.freshet.format.codec.RowBinaryEncoder;
 import dev.freshet.type.Field;
 import java.io.OutputStream;
 import java.util.List;

@@ -3,8 +3,6 @@ package dev.freshet.format.write;
 import dev.freshet.block.Block;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
-import dev.freshet.format.codec.BinaryOutput;
-import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
 import java.io.OutputStream;

@@ -4,8 +4,6 @@ import dev.freshet.context.FormatSettings;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
-import java.util.ArrayList;
-import java.util.List;
 
 /** TSKV: TabSeparated with {@code name=} before each value. */
 public final class TskvWriter extends DelimitedWriter {

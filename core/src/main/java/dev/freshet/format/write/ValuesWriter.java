@@ -1,7 +1,7 @@
 package dev.freshet.format.write;
 
-import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.block.Block;
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;

@@ -1,7 +1,7 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
 import dev.freshet.block.Block;
+import dev.freshet.context.ResultSink;
 import dev.freshet.type.DisplayText;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
@@ -35,7 +35,10 @@ public final class VerticalWriter implements ResultSink {
 
     @Override
     public void write(Block rows) {
-        output.write(rows, (block, row, number, out) -> out.text(text(number == 1 ? "" : "\n", "Row " + number + ":", block, row)));
+        output.write(
+                rows,
+                (block, row, number, out) ->
+                        out.text(text(number == 1 ? "" : "\n", "Row " + number + ":", block, row)));
     }
 
     @Override

@@ -12,11 +12,6 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.logging.Handler;
-import java.util.logging.Level;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -122,8 +117,9 @@ class StreamedResultsTest {
 
     @Test
     void wideRowsKeepTheirValuesWhenTheirChunkIsDivided() {
-        assertThat(db.rows(
-                        "SELECT number, if(number % 3 = 0, NULL, repeat(toString(number), 999)), (range(number % 4), number) FROM numbers(3000)"))
+        assertThat(
+                        db.rows(
+                                "SELECT number, if(number % 3 = 0, NULL, repeat(toString(number), 999)), (range(number % 4), number) FROM numbers(3000)"))
                 .isEqualTo(IntStream.range(0, 3000)
                         .mapToObj(i -> "%d\t%s\t(%s,%d)"
                                 .formatted(

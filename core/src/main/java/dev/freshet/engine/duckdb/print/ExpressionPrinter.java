@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
+import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
+import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -250,8 +252,26 @@ final class ExpressionPrinter {
     }
 
     String aggregate(AggregateCall call) {
+        boolean picks = call.reduction() == Reduction.ARG_MIN || call.reduction() == Reduction.ARG_MAX;
+        if (!picks || !Types.isContainer(call.type().base()) || !SqlTypes.holdsFloats(call.type())) {
+            return aggregate(call, list(call.inputs()));
+        }
+        // DuckDB keeps a composite that it picks as a sort key, in which -0 is 0. A float's text loses nothing.
+        Type stored = SqlTypes.storage(call.inputs().get(0).type());
+        String inputs = "CAST(%s AS %s), %s"
+                .formatted(
+                        value(call.inputs().get(0)),
+                        SqlTypes.of(withFloatsAsText(stored)),
+                        value(call.inputs().get(1)));
+        return "CAST(%s AS %s)".formatted(aggregate(call, inputs), SqlTypes.of(stored));
+    }
+
+    private static Type withFloatsAsText(Type type) {
+        return Types.isFloat(type) ? Types.STRING : Types.mapParts(type, ExpressionPrinter::withFloatsAsText);
+    }
+
+    private String aggregate(AggregateCall call, String inputs) {
         Reduction reduction = call.reduction();
-        String inputs = list(call.inputs());
         String arguments = switch (reduction) {
             case COUNT -> inputs.isEmpty() ? "*" : inputs;
             case MIN_PAIR, MAX_PAIR -> "%1$s, struct_extract(%1$s, 'f2')".formatted(inputs);
@@ -274,7 +294,7 @@ final class ExpressionPrinter {
 
     String window(WindowCall window) {
         WindowCall.Frame frame = window.frame();
-        return aggregate(window.call()) + " OVER ("
+        return aggregate(window.call(), list(window.call().inputs())) + " OVER ("
                 + (window.partitionBy().isEmpty() ? "" : "PARTITION BY " + list(window.partitionBy()))
                 + (window.orderBy().isEmpty() ? "" : order(window.orderBy()))
                 + (frame == null ? "" : " " + frame.clause())

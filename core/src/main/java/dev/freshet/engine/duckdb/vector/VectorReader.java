@@ -3,6 +3,7 @@ package dev.freshet.engine.duckdb.vector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.block.PackedStrings;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.EngineStrings;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
