@@ -130,7 +130,9 @@ final class Runner {
             DuckDBPreparedStatement query = withRoom(sql, preparation).unwrap(DuckDBPreparedStatement.class);
             setRunning(query);
             try (DuckDBChunkedResult chunks = withRoom(sql, query::query)) {
-                for (Optional<T> copy; (copy = Chunk.next(chunks, copier)).isPresent(); ) {
+                for (Optional<T> copy = Chunk.next(chunks, copier);
+                        copy.isPresent();
+                        copy = Chunk.next(chunks, copier)) {
                     consumer.accept(copy.get());
                     check();
                 }
