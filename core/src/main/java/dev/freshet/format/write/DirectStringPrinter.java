@@ -109,11 +109,11 @@ final class DirectStringPrinter implements CellPrinter {
     private static long word(byte[] value, int at) {
         if (value.length >= Long.BYTES) {
             int start = Math.min(at, value.length - Long.BYTES);
-            return (long) WORDS.get(value, start) >>> Byte.SIZE * (at - start);
+            return (long) WORDS.get(value, start) >>> (Byte.SIZE * (at - start));
         }
         long word = 0;
         for (int i = value.length - 1; i >= at; i--) {
-            word = word << Byte.SIZE | (value[i] & 0xFF);
+            word = (word << Byte.SIZE) | (value[i] & 0xFF);
         }
         return word;
     }
@@ -128,7 +128,7 @@ final class DirectStringPrinter implements CellPrinter {
                 | ((word ^ marks[0]) - ONES)
                 | ((word ^ marks[1]) - ONES)
                 | ((word ^ marks[2]) - ONES);
-        return Long.numberOfTrailingZeros(found & ONES * ASCII) / Byte.SIZE;
+        return Long.numberOfTrailingZeros(found & (ONES * ASCII)) / Byte.SIZE;
     }
 
     private static boolean isEscaped(byte[] value, int at) {

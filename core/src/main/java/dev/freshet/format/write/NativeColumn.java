@@ -110,7 +110,7 @@ public interface NativeColumn {
             @Nullable Object filler) implements NativeColumn {
         @Override
         public long add(ColumnVector column, int first, int end) {
-            long bytes = end - first;
+            long bytes = (long) end - first;
             int run = first;
             for (int row = first; row < end; row++) {
                 nulls.fixed(column.isNull(row) ? 1 : 0, 1);

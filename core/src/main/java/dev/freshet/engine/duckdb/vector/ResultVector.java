@@ -163,7 +163,7 @@ public final class ResultVector {
         long low = cells.firstHalf(row);
         long high = cells.secondHalf(row);
         boolean isSigned = storage == DuckDBColumnType.HUGEINT;
-        if (high == low >> 63 && (isSigned || high == 0)) {
+        if (high == (low >> 63) && (isSigned || high == 0)) {
             return BigInteger.valueOf(low);
         }
         return (isSigned ? BigInteger.valueOf(high) : unsigned(high))
