@@ -241,7 +241,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     public boolean hasTable(String table) {
-        String sql = "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
+        String sql = "SELECT table_name FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
                 + SqlLiterals.string(table);
         return !texts(sql).isEmpty();
     }
