@@ -39,6 +39,8 @@ final class ParsedStatements {
     private final Map<String, PreparedStatement> planned = new HashMap<>();
 
     private long plannedFor;
+    private @Nullable PreparedStatement anyQuery;
+    private @Nullable PreparedStatement lastChange;
 
     /** The set comes from {@link #newShapeSet}. */
     ParsedStatements(Connection connection, Set<Integer> seen) {
@@ -79,6 +81,31 @@ final class ParsedStatements {
             statement.setString(i + 1, shape.parameters().get(i));
         }
         return Optional.of(statement);
+    }
+
+    /**
+     * Makes a SELECT ready for one run. Only a prepared statement gives its rows in chunks, and DuckDB would plan that both when it is
+     * prepared and when it runs. As the argument of {@code query}, it is planned once. The caller must not close the statement.
+     */
+    PreparedStatement selectOnce(String sql) throws SQLException {
+        if (anyQuery == null || anyQuery.isClosed()) {
+            anyQuery = connection.prepareStatement("FROM query(?)");
+        }
+        anyQuery.setString(1, sql);
+        return anyQuery;
+    }
+
+    /** The same for a change that returns rows, which {@code query} refuses. The statement lasts until the next such one. */
+    PreparedStatement changeOnce(String sql) throws SQLException {
+        if (lastChange != null) {
+            lastChange.close();
+        }
+        Optional<String> deferred = SqlShape.withUntypedParameter(sql);
+        lastChange = connection.prepareStatement(deferred.orElse(sql));
+        if (deferred.isPresent()) {
+            lastChange.setInt(1, 0);
+        }
+        return lastChange;
     }
 
     /** Finds a statement that reads no table, for which DuckDB also keeps the plan. DDL outdates that plan, so it is then prepared again. */
