@@ -33,9 +33,7 @@ public record ViewRights(Schema schema) {
 
     /** The privilege on what the name stands for. */
     public void requireBehind(Authority caller, Privilege privilege, QualifiedName name) {
-        if (DictionaryView.isInnerTable(name)) {
-            throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only through that dictionary");
-        }
+        requireNotOfDictionary(name);
         // An inner table has its view's rows, without the policies and the column grants that are put on the view.
         ownerOf(name).ifPresent(view -> {
             caller.requireUnfiltered(view.place(), "using its inner table");
@@ -52,10 +50,17 @@ public record ViewRights(Schema schema) {
         }
     }
 
+    /** Only a load may change a dictionary's table, and only the dictionary has the grants and the policies for its rows. */
+    public static void requireNotOfDictionary(QualifiedName name) {
+        if (DictionaryView.isInnerTable(name)) {
+            throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only through that dictionary");
+        }
+    }
+
     /** The view whose inner table has this name. */
     private Optional<QualifiedName> ownerOf(QualifiedName name) {
         return name.table().startsWith(ViewDefinition.INNER_PREFIX)
-                ? schema.all(TargetView.class).stream()
+                ? schema.all(ViewDefinition.class).stream()
                         .filter(view -> view.innerTable().equals(Optional.of(name)))
                         .map(Definition::name)
                         .findFirst()
@@ -74,6 +79,7 @@ public record ViewRights(Schema schema) {
     public static void requireOnTarget(Authority caller, ViewDefinition view, Privilege privilege) {
         QualifiedName to = view.to();
         if (to != null) {
+            requireNotOfDictionary(to);
             caller.inside(view.query().definer()).require(privilege, to.place());
         }
     }
@@ -140,6 +146,7 @@ public record ViewRights(Schema schema) {
     /** Fails if the caller's row policies would narrow a read of what has this name, for an action that cannot apply them. */
     public void requireUnfiltered(Authority caller, QualifiedName name, String action) {
         caller.requireUnfiltered(name.place(), action);
+        ownerOf(name).ifPresent(view -> caller.requireUnfiltered(view.place(), action));
         if (!schema.policies().policies().isEmpty()) {
             schema.find(name).stream()
                     .flatMap(found -> schema.under(found).stream())

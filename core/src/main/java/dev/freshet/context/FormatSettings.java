@@ -142,7 +142,7 @@ public final class FormatSettings {
     public static final Setting<String> ALLOW_ERRORS_RATIO = add(Setting.text(
             "input_format_allow_errors_ratio",
             "0",
-            text -> text.matches("(\\d+\\.?\\d*|\\.\\d+)([eE]-?\\d{1,2})?"),
+            text -> text.matches("(\\d++\\.?\\d*+|\\.\\d+)([eE]-?\\d{1,2})?"),
             "a number from 0 to 1",
             "The share of the rows so far that may be bad. A file fails once it is beyond both limits."));
     public static final Setting<Boolean> ARROW_STRING_AS_STRING = add(Setting.flag(

@@ -47,6 +47,17 @@ class RowPoliciesTest extends AccessTestBase {
     }
 
     @Test
+    void aViewIsNotEmptiedThroughItsInnerTable() {
+        db.execute(
+                "CREATE MATERIALIZED VIEW copy ENGINE = MergeTree ORDER BY id AS SELECT id FROM orders",
+                "CREATE ROW POLICY few ON copy USING id = 1 TO ann",
+                "GRANT TRUNCATE ON default.* TO ann");
+        Object inner = db.value("SELECT name FROM system.tables WHERE name LIKE '.inner%'");
+
+        assertThat(denied(ann, "TRUNCATE `" + inner + "`")).contains("row policy");
+    }
+
+    @Test
     void enginesThatStandForTheTableAreFiltered() {
         db.execute(
                 "CREATE TABLE merged AS orders ENGINE = Merge(default, '^orders$')",

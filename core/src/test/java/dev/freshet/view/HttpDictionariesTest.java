@@ -86,6 +86,26 @@ class HttpDictionariesTest {
     }
 
     @Test
+    void itsTableIsNeitherChangedNorCountedPastTheDictionary() {
+        db.execute(
+                create(),
+                "CREATE USER u IDENTIFIED BY 'p'",
+                "GRANT ALL ON default.* TO u",
+                "CREATE ROW POLICY few ON d USING id = 1 TO u");
+        String parts = "SELECT table FROM system.parts WHERE table != 'sales'";
+        String table = "`" + db.value(parts) + "`";
+
+        for (String statement : List.of(
+                "TRUNCATE %s",
+                "DETACH TABLE %s", "CREATE MATERIALIZED VIEW v TO %s AS SELECT id AS `column 0` FROM sales")) {
+            assertThat(db.failure(statement.formatted(table))).hasMessageContaining("only through that dictionary");
+        }
+        try (Session user = db.login("u", "p")) {
+            assertThat(user.execute(parts).rows()).isEmpty();
+        }
+    }
+
+    @Test
     void aManagedViewFollowsEachLoadByItsChange() {
         db.execute(create(), "SET view_refresh_mode = 'incremental'");
         db.stoppedView("v", "AS " + TOTALS);

@@ -44,6 +44,15 @@ public final class NumberConversions {
                             VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The value is too large for an integer: ", term),
                     Primitive.failure(CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to an integer"));
             Term whole = Term.of(Types.INT128, "coalesce(TRY_CAST(trunc(%s) AS HUGEINT), %s)", term, failure);
+            if (target.equals(Types.UINT64)) {
+                // Wrapping would test the cast in an inner CASE, which DuckDB does for a constant even in a branch that
+                // is not taken.
+                return Term.of(
+                        target,
+                        "CASE WHEN %1 >= 0 AND %1 < 9e18 THEN trunc(%1)::UBIGINT ELSE %2 END",
+                        term,
+                        wrap(whole, target, false));
+            }
             Term small = Term.of(Types.INT64, "trunc(%s)::BIGINT", term);
             return Term.of(
                     target,

@@ -145,7 +145,10 @@ public final class TimeConversions {
             return fromAnyTicks(NumberConversions.unscaled(exact, fine.precision()), fine);
         }
         Term whole = Types.isInteger(term.type()) ? term : Term.of(term.type(), "trunc(%s)", term);
-        long least = target == Types.DATE32 ? Ranges.firstDate(target).toEpochDay() : 0;
+        // DuckDB cannot compare every UInt128 with a negative number.
+        long least = target == Types.DATE32 && !Types.isUnsigned(term.type())
+                ? Ranges.firstDate(target).toEpochDay()
+                : 0;
         Term bounded = whole.let(x -> Term.of(
                 Types.INT64,
                 "CASE WHEN %1 < %2 THEN %2 WHEN %1 <= %3 THEN %1::BIGINT ELSE %3 END",

@@ -26,7 +26,10 @@ final class JsonKernels {
     private static final List<Class<?>> AT_STEPS = List.of(String.class, String.class);
     private static final List<Class<?>> WITH_FLAG = List.of(String.class, String.class, Long.class);
     private static final Pattern WHOLE = Pattern.compile("[-+]?\\d{1,40}");
-    private static final Pattern FLOAT = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
+
+    /** The runs give no digits back, or a long one that ends badly would take quadratic time. */
+    private static final Pattern FLOAT = Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d+)([eE][-+]?\\d+)?");
+
     private static final int SAFE_LENGTH = 18;
 
     /** Gives the value of {@code JSONType}. */

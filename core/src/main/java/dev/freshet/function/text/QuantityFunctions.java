@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads sizes and durations as people write them. */
 public final class QuantityFunctions {
     private static final Pattern SIZE =
-            Pattern.compile("(?i)\\+?((?:\\d+\\.?\\d*|\\.\\d+)(?:e[+-]?\\d{1,3})?)\\s*(?:([kmgtpe])(i?))?b");
+            Pattern.compile("(?i)\\+?((?:\\d++\\.?\\d*+|\\.\\d+)(?:e[+-]?\\d{1,3})?)\\s*(?:([kmgtpe])(i?))?b");
     private static final Pattern AMOUNT_OF_TIME =
             Pattern.compile("\\s*(\\d+(?:\\.\\d+)?)\\s*([a-zµμ]+)\\s*(?:(?:[-+,;:]|and)(?=.*\\d))?");
 

@@ -25,7 +25,12 @@ import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,6 +40,11 @@ public record FileInsertHandler(Caller caller, QueryPlanner planner, Reply reply
     /** In these formats, two files one after the other are one file, but for a header. */
     private static final Pattern APPENDABLE = Pattern.compile(
             "(?i)(CSV|TSV|TSVRaw|TabSeparated|TabSeparatedRaw|TSKV|JSON(Compact)?(Strings)?EachRow|JSONLines|NDJSON|RowBinary|Native|LineAsString)(?:WithNames(?:AndTypes)?)?");
+
+    /** The files that are being written. Writers take turns, or two would both replace a new file, or mix their bytes in an old one. */
+    private static final Set<Path> TAKEN = ConcurrentHashMap.newKeySet();
+
+    private static final Duration PAUSE = Duration.ofMillis(5);
 
     public void run(Statement.InsertIntoFile insert) {
         DataRequest request;
@@ -56,11 +66,24 @@ public record FileInsertHandler(Caller caller, QueryPlanner planner, Reply reply
                         .orElseThrow(() -> new QueryException(
                                 BAD_ARGUMENTS,
                                 "The file's extension names no format. Give one as the second argument of file()"));
+        Function<Snapshot, Plan> rows = rows(insert.source(), request.structure());
+        Path target = planner.queries().files().resolve(path);
+        while (!TAKEN.add(target)) {
+            caller.cancellation().check();
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+        try {
+            write(path, format, rows);
+        } finally {
+            TAKEN.remove(target);
+        }
+    }
+
+    private void write(String path, String format, Function<Snapshot, Plan> rows) {
         FileAccess files = planner.queries().files();
         boolean replaces = caller.settings().get(FormatSettings.TRUNCATE_FILE)
                 || files.resolve(path).toFile().length() == 0;
         String written = replaces ? format : withoutHeader(format);
-        Function<Snapshot, Plan> rows = rows(insert.source(), request.structure());
         try (Snapshot snapshot = caller.read();
                 Outfile file = new Outfile(
                         new Command.Outfile(path, !replaces, replaces),

@@ -156,7 +156,9 @@ final class ExpressionPrinter {
                 && truths.array().equals(call.children().get(1))) {
             return transform(truths, true);
         }
-        Primitive tree = Respellings.of(declared);
+        Primitive respelled = Respellings.of(declared);
+        // Another spelling may move an argument into a lambda, where DuckDB allows no subquery.
+        Primitive tree = respelled.equals(declared) || printsSubquery(call) ? declared : respelled;
         Uses uses = new Uses(call.children().size());
         uses.count(tree, false);
         Map<String, Printed> ahead = new LinkedHashMap<>();
