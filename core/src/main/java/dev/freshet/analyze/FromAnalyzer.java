@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class FromAnalyzer {
     private final QueryContext context;
     private final Aliases aliases;
-    private final List<Expr> laterClauses;
+    private final List<Expr> laterClauses; private long neededRows = Long.MAX_VALUE;
 
     /** @param laterClauses are the expressions that will use this clause's columns */
     FromAnalyzer(QueryContext context, Aliases aliases, List<Expr> laterClauses) {
@@ -39,7 +39,10 @@ final class FromAnalyzer {
         this.laterClauses = laterClauses;
     }
 
-    /** The table system.one, which a query without FROM reads. */
+    /** Lets a table function that reads files stop after so many rows. */
+FromAnalyzer needing(long rows) { neededRows = rows; return this; }
+
+/** The table system.one, which a query without FROM reads. */
     static Relation one(List<List<String>> qualifiers) {
         return new Relation(
                 Plans.SINGLE_ROW, new Scope(List.of(new Scope.Entry("dummy", Expressions.FALSE, qualifiers, true))));
@@ -113,7 +116,7 @@ final class FromAnalyzer {
                             false,
                             null));
                 }
-                return new TableFunctions(expressions(Scope.EMPTY)).relation(function, laterClauses);
+                return new TableFunctions(expressions(Scope.EMPTY)).relation(function, laterClauses, neededRows);
             } catch (QueryException failure) {
                 throw failure.at(function.call().position());
             }

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.data.LimitedRead;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.names.Aliases;
@@ -71,13 +72,14 @@ final class SelectAnalyzer {
         return analyze(select.totals(), false);
     }
 
-    private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows) {
-        List<Expr> clauses = clauses();
+    private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows) { return analyze(withTotals, nullOverNoRows, LimitedRead.expectedRows(select)); }
+
+/** @param neededRows is how many of a file's first rows seem to be needed */
+private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows, long neededRows) { List<Expr> clauses = clauses();
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
                 ? FromAnalyzer.one(List.of(List.of("one"), List.of(Schema.SYSTEM, "one")))
-                : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses)
-                        .analyze(select.from());
+                : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses).needing(neededRows).analyze(select.from());
         Deferred deferred = new Deferred(select.windows(), nullOverNoRows);
         ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);
 
@@ -125,7 +127,8 @@ final class SelectAnalyzer {
             builder.add(input -> Plans.sort(input, from.order()));
         }
         order.plan(builder);
-        return new Analyzer.Result(project(builder, list), totals);
+if (!LimitedRead.suffice(neededRows, from.plan(), builder.plan())) { return analyze(withTotals, nullOverNoRows, Long.MAX_VALUE); }
+return new Analyzer.Result(project(builder, list), totals);
     }
 
     private boolean aggregates() {

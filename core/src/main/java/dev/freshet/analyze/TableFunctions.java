@@ -57,12 +57,13 @@ final class TableFunctions {
     }
 
     /** The function's rows under their names. A function that reads files also has the hidden columns that the query mentions. */
-    Relation relation(From.TableFunction function, List<Expr> laterClauses) {
+    Relation relation(From.TableFunction function, List<Expr> laterClauses, long neededRows) {
         Expr.Call call = function.call();
         refuseInPolicy(call);
         boolean namesFiles = DataCalls.readsFiles(call)
                 && laterClauses.stream().map(SqlText::of).anyMatch(FILE_COLUMN.asPredicate());
-        Plan plan = namesFiles ? read(request(call).withFileNames(), call) : analyze(call);
+        DataRequest request = DataCalls.readsFiles(call) ? request(call).needing(neededRows) : null;
+Plan plan = request == null ? analyze(call) : read(namesFiles ? request.withFileNames() : request, call);
         List<List<String>> qualifiers = function.alias() == null ? List.of() : List.of(List.of(function.alias()));
         List<Column> columns = plan.columns();
         int own = columns.size() - (namesFiles ? DataRequest.FILE_COLUMNS.size() : 0);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers rows into blocks, one row after another. A cell that is not set is NULL. */
 public final class BlockBuilder {
-    static final int RECENT_STRINGS = 256;
+    private static final int RECENT_STRINGS = 256;
 
     private static final int MAX_SHARED_BYTES = 24;
     private static final int CELL_BYTES = 1 + Long.BYTES;
@@ -135,7 +135,7 @@ public final class BlockBuilder {
         requireNonNull(cells.strings)[rows] = value;
     }
 
-    static int recentSlot(byte[] text, int start, int end) {
+    private static int recentSlot(byte[] text, int start, int end) {
         return start == end ? 0 : (end - start + 31 * text[start] + 7 * text[end - 1]) & (RECENT_STRINGS - 1);
     }
 

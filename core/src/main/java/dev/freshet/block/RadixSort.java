@@ -3,27 +3,14 @@ package dev.freshet.block;
 import java.util.Arrays;
 import java.util.List;
 
-/** Orders a block's rows by columns of signed longs. Equal rows keep their order, and NULL goes last. */
+/** Orders rows by signed longs. Equal rows keep their order. */
 public final class RadixSort {
     private static final int DIGIT_BITS = 12;
     private static final int DIGIT_MASK = (1 << DIGIT_BITS) - 1;
 
     private RadixSort() {}
 
-    /** The numbers of the rows, in the order of the given columns. */
-    public static int[] order(Block block, List<Integer> keyColumns) {
-        int[] places = new int[block.size()];
-        Arrays.setAll(places, row -> row);
-        for (int i = keyColumns.size() - 1; i >= 0; i--) {
-            // A column that is not longs has only NULLs.
-            if (block.column(keyColumns.get(i)) instanceof ColumnVector.Longs column) {
-                long[] keys = new long[block.size()];
-                Arrays.setAll(keys, row -> column.isNull(row) ? Long.MAX_VALUE : column.getLong(row));
-                places = sort(places, keys);
-            }
-        }
-        return places;
-    }
+    
 
     /** Sorts the places by their keys, and looks only at the bits in which keys differ. There is a place for each key, and the given array may be overwritten. */
     public static int[] sort(int[] places, long[] keys) {

@@ -57,7 +57,7 @@ public final class ObjectSettings {
 
     public static final SettingGroup DATABASE = new SettingGroup("database");
     public static final Setting<Long> MAX_MEMORY = DATABASE.add(Setting.count(
-            "max_server_memory_usage", 0, "Bytes that queries and caches may use; 0 is 80% of the machine's memory."));
+            "max_server_memory_usage", 0, "Bytes that queries, caches and Java's heap share; 0 is 80% of the memory of the machine or container."));
     public static final Setting<Long> MAX_VIEW_MEMORY = DATABASE.add(
             Setting.count(
                     "max_view_memory_usage",

@@ -139,8 +139,9 @@ public final class Inputs implements AutoCloseable {
     }
 
     private ReadContext context(Settings settings) {
-        return new ReadContext(settings, cancellation, this::scratchFile, inferred, warnings::add);
-    }
+        return context(settings, Long.MAX_VALUE); }
+
+private ReadContext context(Settings settings, long neededRows) { return new ReadContext(settings, cancellation, this::scratchFile, inferred, warnings::add, neededRows); }
 
     /** What the user should know about the data that was read, each thing once. */
     public List<String> warnings() {
@@ -149,8 +150,9 @@ public final class Inputs implements AutoCloseable {
 
     /** The rows of a table function such as {@code file()} or {@code url()}. */
     public Plan read(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {
-        DataTable table = new DataTable(context(settings), transaction, analyzer);
-        if (request.origin() instanceof DataRequest.Sent named) {
+        // Inferred columns may yet be read as other types, whose notation any row may settle.
+long neededRows = DataRequest.isAuto(request.structure()) ? Long.MAX_VALUE : request.neededRows();
+DataTable table = new DataTable(context(settings, neededRows), transaction, analyzer); if (request.origin() instanceof DataRequest.Sent named) {
             return named.name().equals(DataRequest.Sent.INPUT)
                     ? input(transaction, analyzer)
                     : external(named.name(), table);

@@ -15,10 +15,12 @@ public sealed interface FileLayout {
      * Blocks of rows that were staged in Java. Their columns are named c0, c1 and so on, and one more
      * numbers the rows from 1.
      *
-     * @param order are the integer columns by which to sort, which needs a single block
+     * @param first is the first block that is read, and {@code end} the one after the last
+     * @param order are the integer columns by which each block is sorted
+     * @param inAnyOrder lets several threads read the blocks
      * @param binary are the columns that have a string which is not UTF-8 text
      */
-    record Blocks(boolean isSingle, List<Integer> order, Set<String> binary) implements FileLayout {
+    record Blocks(int first, int end, List<Integer> order, boolean inAnyOrder, Set<String> binary) implements FileLayout {
         /** Names a call that converts an integer column, and keeps distinct values distinct and in their order. */
         public static final String IN_ORDER = "inOrder";
 

@@ -1,5 +1,6 @@
 package dev.freshet.query;
 
+import dev.freshet.type.ByteStrings;
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 
 import dev.freshet.access.Authority;
@@ -379,8 +380,7 @@ final class StatementSources implements Sources, DataSources {
     public Plan texts(List<String> values) {
         try (BlockSpool spool = new BlockSpool(planner.inputs().scratchFile(), List.of(Types.STRING))) {
             for (String value : values) {
-                spool.cells().set(0, value);
-                spool.endRow();
+                spool.writer().setBytes(0, ByteStrings.bytes(value)); spool.writer().endRow();
             }
             return spool.finish();
         }

@@ -1,5 +1,6 @@
 package dev.freshet.session;
 
+import dev.freshet.storage.memory.MemoryLimit;
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.access.Logins;
 import dev.freshet.catalog.TableKinds;
@@ -69,7 +70,7 @@ public record Instance(
         FileAccess files = new FileAccess(userFiles.isEmpty() ? null : Path.of(userFiles));
         Store store = new Store(
                 folder,
-                database.get(ObjectSettings.MAX_MEMORY),
+                MemoryLimit.of(database).forDuckDb(),
                 database.get(ObjectSettings.ACCEPT_LOST_COMMITS),
                 clock,
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)

@@ -73,21 +73,5 @@ class BlockTest {
         assertThat(builder.build().rows()).hasSize(2).containsOnly(Collections.singletonList(null));
     }
 
-    @Test
-    void aSerializedBlockKeepsItsValuesAndSortsWithNullLast() throws IOException {
-        List<Type> types = List.of(Types.INT64, Types.STRING, Types.FLOAT64, Types.STRING);
-        List<List<Object>> rows = List.of(
-                Arrays.asList(null, "ab", 0.5, null),
-                Arrays.asList(7L, null, null, null),
-                Arrays.asList(-7L, "ab", -0.0, null),
-                Arrays.asList(7L, "", 1.0, null));
-
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        BlockSerializer.write(Block.of(types, rows), new DataOutputStream(bytes));
-
-        Block read = BlockSerializer.read(bytes.toByteArray(), types, column -> true);
-
-        assertThat(read.rows()).isEqualTo(rows);
-        assertThat(RadixSort.order(read, List.of(0))).containsExactly(2, 1, 3, 0);
-    }
+    
 }

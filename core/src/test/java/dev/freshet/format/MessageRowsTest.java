@@ -69,7 +69,7 @@ class MessageRowsTest {
                 Session filling = copy.session()) {
             fill(filling);
         }
-        store = new Store(folder.resolve("copy"), 0, 0, Clock.systemUTC(), transaction -> {});
+        store = new Store(folder.resolve("copy"), 1L << 30, 0, Clock.systemUTC(), transaction -> {});
         source = Freshet.open(folder.resolve("source"));
         session = source.session();
         fill(session);

@@ -42,7 +42,7 @@ class CleanUpTest {
     }
 
     private <T> T write(Function<Write, T> work) {
-        try (Store store = new Store(folder, 0, 0, Clock.systemUTC(), transaction -> {});
+        try (Store store = new Store(folder, 1L << 30, 0, Clock.systemUTC(), transaction -> {});
                 Write write = store.write(Schema::tables, new Cancellation())) {
             T result = work.apply(write);
             write.commit();

@@ -69,7 +69,7 @@ class UpgradedViewsTest {
     @Test
     void anUpgradeThatWasCutShortIsFinishedAtTheNextStart(@TempDir Path other) throws IOException {
         db.close();
-        new Store(unpack(other), 0, 0, Clock.systemUTC(), transaction -> {}).close();
+        new Store(unpack(other), 1L << 30, 0, Clock.systemUTC(), transaction -> {}).close();
 
         db = new TestDatabase(other, Map.of());
 

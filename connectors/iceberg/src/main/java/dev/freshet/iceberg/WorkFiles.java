@@ -43,9 +43,7 @@ record WorkFiles(Path scratch, Transaction transaction) {
     Plan pairs(Consumer<BiConsumer<Long, Long>> source) {
         try (BlockSpool spool = new BlockSpool(next(), List.of(Types.INT64, Types.INT64))) {
             source.accept((first, second) -> {
-                spool.cells().setLong(0, first);
-                spool.cells().setLong(1, second);
-                spool.endRow();
+                spool.writer().setLong(0, first); spool.writer().setLong(1, second); spool.writer().endRow();
             });
             List<Expression> numbers = spool.columns().stream()
                     .map(column -> Expressions.apply("CAST", column, term -> Term.cast(Types.INT64, "$1")))

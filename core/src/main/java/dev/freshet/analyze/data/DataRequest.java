@@ -13,8 +13,9 @@ import java.util.Map;
  * The data that a table function reads. The format, the structure and the compression may each be {@link #AUTO}.
  *
  * @param namesFiles asks for the {@link #FILE_COLUMNS} after the data's own columns
+ * @param neededRows is how many of the first rows the query uses
  */
-public record DataRequest(Origin origin, String format, String structure, String compression, boolean namesFiles) {
+public record DataRequest(Origin origin, String format, String structure, String compression, boolean namesFiles, long neededRows) {
     public static final String AUTO = "auto";
     public static final List<String> FILE_COLUMNS = List.of("_path", "_file");
 
@@ -48,12 +49,16 @@ public record DataRequest(Origin origin, String format, String structure, String
         }
     }
 
-    public static boolean isAuto(String option) {
+    public DataRequest(Origin origin, String format, String structure, String compression, boolean namesFiles) { this(origin, format, structure, compression, namesFiles, Long.MAX_VALUE); }
+
+public DataRequest needing(long rows) { return new DataRequest(origin, format, structure, compression, namesFiles, rows); }
+
+public static boolean isAuto(String option) {
         return option.equalsIgnoreCase(AUTO);
     }
 
     public DataRequest withFileNames() {
-        return new DataRequest(origin, format, structure, compression, true);
+        return new DataRequest(origin, format, structure, compression, true, neededRows);
     }
 
     /** The columns that a structure such as {@code id UInt32, name String} lists. */

@@ -53,9 +53,9 @@ final class JavaCallbacks {
         return BINARY_RESULTS.sum();
     }
 
-    /** @param memoryLimit is the database's, in bytes, or 0 if DuckDB chooses it */
+    /** @param memoryLimit is DuckDB's, in bytes */
     static void register(Connection connection, long memoryLimit) throws SQLException {
-        long room = memoryLimit > 0 ? Math.min(MAX_CHUNK_BYTES, memoryLimit / 4) : MAX_CHUNK_BYTES;
+        long room = Math.min(MAX_CHUNK_BYTES, memoryLimit / 4);
         for (JavaFunction function : Lists.concat(Functions.callbacks(), List.of(Allocations.ANNOUNCE))) {
             try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
                 builder.withName(function.name())

@@ -13,10 +13,10 @@ import java.sql.Statement;
  * with all the growth since the lowest point of its own run.
  */
 final class MemoryWatch {
-    /** The other tags are those of caches, which DuckDB gives up when it needs the room. */
-    private static final String WORKING_BYTES = """
+    /** The tags are those of caches, which DuckDB gives up when it needs the room. */
+    private static final String BYTES = """
             SELECT sum(memory_usage_bytes)::BIGINT FROM duckdb_memory()
-            WHERE tag NOT IN ('BASE_TABLE', 'METADATA', 'EXTERNAL_FILE_CACHE', 'OBJECT_CACHE')""";
+            WHERE tag %s ('BASE_TABLE', 'METADATA', 'EXTERNAL_FILE_CACHE', 'OBJECT_CACHE')""";
 
     private final Cancellation cancellation;
     private long lowestBytes;
@@ -26,9 +26,11 @@ final class MemoryWatch {
         this.lowestBytes = workingBytes;
     }
 
-    static long workingBytes(Connection connection) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet sum = statement.executeQuery(WORKING_BYTES)) {
+    static long workingBytes(Connection connection) throws SQLException { return bytes(connection, "NOT IN"); }
+
+static long cachedBytes(Connection connection) throws SQLException { return bytes(connection, "IN"); }
+
+private static long bytes(Connection connection, String test) throws SQLException { try (Statement statement = connection.createStatement(); ResultSet sum = statement.executeQuery(BYTES.formatted(test))) {
             return sum.next() ? sum.getLong(1) : 0;
         }
     }

@@ -44,7 +44,7 @@ final class Runner {
     private final Engine engine;
     private final Engine.Link link;
     private volatile Cancellation cancellation;
-    private @Nullable Statement running;
+    private @Nullable Statement running; private boolean isCommitting;
     private volatile @Nullable MemoryWatch memory;
 
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
@@ -201,7 +201,12 @@ final class Runner {
         }
     }
 
-    private synchronized void setRunning(@Nullable Statement statement) {
+    /** A commit may start a checkpoint, so it counts as work until the transaction is released. */
+synchronized void beginCommit() { isCommitting = true; }
+
+synchronized boolean isWorking() { return running != null || isCommitting; }
+
+private synchronized void setRunning(@Nullable Statement statement) {
         running = statement;
     }
 

@@ -18,6 +18,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
+import org.apache.arrow.vector.util.TransferPair;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.arrow.compression.CommonsCompressionFactory;
@@ -38,11 +39,20 @@ public final class ArrowTable extends TranscodedTable {
     private static final byte[] FILE_MAGIC = "ARROW1".getBytes(UTF_8);
     private static final int MAX_METADATA_BYTES = 16 << 20;
 
-    private final ArrowReader reader;
-    private final VectorSchemaRoot batch;
+    /** Batches go to other threads only while all that are in memory take less than this. */
+private static final long MAX_SHARED_BYTES = 256L << 20;
+
+private final Source source; private final List<Field> wanted; private final BufferAllocator memory; private final ArrowReader reader; private final VectorSchemaRoot batch;
+
+/** Whether it has one batch, which was taken from another table of the same reader. */
+private final boolean isPart;
+
     private final Cancellation cancellation;
     private final List<ArrowDecoder> values = new ArrayList<>();
-    private int row = -1;
+    private int row = -1; private boolean isOver;
+
+/** What went wrong as a batch was loaded ahead. It is reported with the row that needs the batch. */
+private @Nullable Exception failedAhead;
 
     public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer)
             throws IOException {
@@ -51,7 +61,7 @@ public final class ArrowTable extends TranscodedTable {
             if (file.size() > 0) {
                 ArrowMemory memory = ArrowMemory.forFile(file.size());
                 try (ArrowReader reader = reader(file, memory)) {
-                    consumer.accept(new ArrowTable(source, reader, wanted, context.cancellation()));
+                    consumer.accept(new ArrowTable(source, reader, reader.getVectorSchemaRoot(), false, wanted, memory, context.cancellation()));
                 } catch (IOException | RuntimeException | StackOverflowError failure) {
                     // A damaged schema can be its own child, which the library follows without end.
                     throw damaged(source, "Arrow", failure);
@@ -64,7 +74,7 @@ public final class ArrowTable extends TranscodedTable {
 
     private static ArrowReader reader(FileChannel file, BufferAllocator memory) throws IOException {
         if (Arrays.equals(new FilePart(file, 0).readNBytes(FILE_MAGIC.length), FILE_MAGIC)) {
-            return new ArrowFileReader(file, memory, CommonsCompressionFactory.INSTANCE);
+            return new ArrowFileReader(file, memory, new ArrowCodecs());
         }
         MessageChannelReader messages = new MessageChannelReader(new ReadChannel(file), memory) {
             /** The library allocates whatever length it reads, and takes a length that is cut short for the end. */
@@ -85,15 +95,14 @@ public final class ArrowTable extends TranscodedTable {
                 return super.readNext();
             }
         };
-        return new ArrowStreamReader(messages, memory, CommonsCompressionFactory.INSTANCE);
+        return new ArrowStreamReader(messages, memory, new ArrowCodecs());
     }
 
-    private ArrowTable(Source source, ArrowReader reader, List<Field> wanted, Cancellation cancellation)
-            throws IOException {
+    private ArrowTable(Source source, ArrowReader reader, VectorSchemaRoot batch, boolean isPart, List<Field> wanted, BufferAllocator memory, Cancellation cancellation) {
         super(source, cancellation);
         this.reader = reader;
         this.cancellation = cancellation;
-        batch = reader.getVectorSchemaRoot();
+        this.source = source; this.wanted = wanted; this.memory = memory; this.batch = batch; this.isPart = isPart;
         ColumnMatcher matcher = new ColumnMatcher(wanted);
         for (FieldVector vector : batch.getFieldVectors()) {
             int place = matcher.find(vector.getName());
@@ -115,14 +124,13 @@ public final class ArrowTable extends TranscodedTable {
         }
     }
 
-    @Override
-    protected boolean advance() throws IOException {
-        try {
+    @Override protected boolean advance() throws IOException { if (failedAhead instanceof QueryException coded) { throw coded; } else if (failedAhead != null) { throw new IOException(failedAhead); }
+if (isOver) { return false; }
+try {
             for (row++; row >= batch.getRowCount(); row = 0) {
                 cancellation.check();
-                if (values.isEmpty() || !reader.loadNextBatch()) {
-                    return false;
-                }
+                if (isPart) { batch.close(); return false; }
+if (values.isEmpty() || !reader.loadNextBatch()) { return false; }
             }
             return true;
         } catch (OutOfMemoryException failure) {
@@ -130,8 +138,21 @@ public final class ArrowTable extends TranscodedTable {
         }
     }
 
-    @Override
-    protected void write(int column, BinaryOutput out) {
+    /** A later batch may change a dictionary, so batches that use one stay with the reader. */
+@Override public @Nullable Part split(int minRows) {
+if (row + 1 == batch.getRowCount() && !isOver) { loadAhead(); }
+int rows = batch.getRowCount() - row - 1;
+if (isOver || rows < minRows || !reader.getDictionaryIds().isEmpty() || memory.getAllocatedMemory() > MAX_SHARED_BYTES) { return null; }
+List<FieldVector> moved = batch.getFieldVectors().stream().map(vector -> {
+TransferPair pair = vector.getTransferPair(vector.getField(), memory); pair.transfer(); return (FieldVector) pair.getTo(); }).toList();
+ArrowTable part = new ArrowTable(source, reader, new VectorSchemaRoot(batch.getSchema(), moved, batch.getRowCount()), true, wanted, memory, cancellation);
+part.row = row; row += rows;
+return new Part(part, rows); }
+
+private void loadAhead() {
+try { isOver = !advance(); row--; } catch (IOException | RuntimeException failure) { failedAhead = failure; isOver = true; } }
+
+@Override protected void write(int column, BinaryOutput out) {
         values.get(column).writer().write(row, out);
     }
 }

@@ -1,5 +1,8 @@
 package dev.freshet.format.codec;
 
+import java.nio.ByteOrder;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
@@ -19,9 +22,11 @@ import org.jspecify.annotations.Nullable;
 public final class BinaryInput {
     public static final int BUFFER_BYTES = 1 << 16;
 
-    private final InputStream stream;
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+private final InputStream stream;
     private final Cancellation cancellation;
-    private final byte[] buffer;
+    private byte[] buffer;
     private long bufferOffset;
     private int position;
     private int limit;
@@ -39,7 +44,10 @@ public final class BinaryInput {
         this.cancellation = cancellation;
     }
 
-    public long offset() {
+    /** Reads the output's bytes next, in place. This is for an input whose stream is empty. */
+public void readFrom(BinaryOutput written) { buffer = written.array(); position = 0; limit = written.size(); }
+
+public long offset() {
         return bufferOffset + position;
     }
 
@@ -52,7 +60,20 @@ public final class BinaryInput {
         return atEnd() ? -1 : buffer[position] & 0xFF;
     }
 
-    /** How many bytes have been read from the stream and not yet taken. */
+    /** Whether the buffer has so many more bytes. It reads on for them, so that no value gets another form for lying at a buffer's end. */
+boolean has(int length) { while (limit - position < length) { if (length > buffer.length || !fill()) { return false; } } return true; }
+
+/** A number that lies in the buffer, and is not taken. */
+long peek(int width, boolean isSigned) {
+long value = 0;
+if (position + Long.BYTES <= buffer.length) { value = (long) WORDS.get(buffer, position); }
+else { for (int i = 0; i < width; i++) { value |= (buffer[position + i] & 0xFFL) << (Byte.SIZE * i); } }
+int unused = Long.SIZE - Byte.SIZE * width;
+return isSigned ? value << unused >> unused : value << unused >>> unused; }
+
+void skipBuffered(int length) { position += length; }
+
+/** How many bytes have been read from the stream and not yet taken. */
     public int buffered() {
         return limit - position;
     }
@@ -193,20 +214,16 @@ public final class BinaryInput {
     private boolean fill() {
         cancellation.check();
         sendCopy();
-        bufferOffset += limit;
-        position = 0;
-        limit = 0;
+        int kept = limit - position; System.arraycopy(buffer, position, buffer, 0, kept); bufferOffset += position; position = 0; limit = kept;
         try {
             // One read takes what has arrived. A connection sends no more until it has had its answer.
             int count = 0;
             while (count == 0) {
-                count = stream.read(buffer, 0, buffer.length);
-            }
-            limit = Math.max(0, count);
+                count = stream.read(buffer, kept, buffer.length - kept); } limit += Math.max(0, count);
         } catch (IOException cause) {
             throw new QueryException(
                     CANNOT_READ_ALL_DATA, "The data could not be read: " + FileErrors.describe(cause), cause);
         }
-        return limit > 0;
+        return limit > kept;
     }
 }

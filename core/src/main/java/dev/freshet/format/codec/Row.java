@@ -1,5 +1,6 @@
 package dev.freshet.format.codec;
 
+import dev.freshet.type.ByteScans;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -29,8 +30,9 @@ public final class Row {
         BARE,
         QUOTED,
         /** The text of a JSON array or object. */
-        NESTED
-    }
+        NESTED,
+/** A binary value that has no text. Only a row that {@linkplain #takeNumbers asks for them} gets these. */
+NUMBER }
 
     private final @Nullable String origin;
     private final boolean takesAnyBytes;
@@ -46,6 +48,10 @@ public final class Row {
     private int checked;
 
     private long line = 1;
+
+private boolean[] takesNumber = {};
+private long[] numbers = {};
+private boolean hasNumber;
 
     public Row(@Nullable String origin, boolean takesAnyBytes) {
         this(origin, takesAnyBytes, MAX_BYTES);
@@ -71,9 +77,16 @@ public final class Row {
         line = firstLine;
         length = 0;
         size = 0;
-        checked = 0;
-        keys.clear();
-    }
+        checked = 0; hasNumber = false; keys.clear(); }
+
+/** Tells the cells whose values may come as {@link FastFieldParser} would give them, which saves printing and parsing them. */
+public void takeNumbers(boolean[] cells) { takesNumber = cells; numbers = new long[cells.length]; }
+
+boolean takesNumber() { return size < takesNumber.length && takesNumber[size]; }
+
+void setNumber(long value) { numbers[size] = value; hasNumber = true; }
+
+public long number(int cell) { return numbers[cell]; }
 
     public void append(int value) {
         reserve(1);
@@ -100,18 +113,7 @@ public final class Row {
         length += end - start;
     }
 
-    /** Returns where it stopped: at a stop, at a byte beyond ASCII, at the limit, or where the row would have to grow. */
-    public int appendAsciiUntil(boolean[] stops, byte[] from, int start, int limit) {
-        byte[] to = bytes;
-        int shift = length - start;
-        int end = Math.min(limit, to.length - shift);
-        int at = start;
-        for (; at < end && from[at] >= 0 && !stops[from[at]]; at++) {
-            to[at + shift] = from[at];
-        }
-        length = at + shift;
-        return at;
-    }
+    
 
     void appendAscii(CharSequence text) {
         reserve(text.length());
@@ -148,12 +150,10 @@ public final class Row {
         return length == start ? Kind.EMPTY : Kind.BARE;
     }
 
-    public void endCell(Kind kind) {
-        requireUtf8();
-        endAsciiCell(kind);
-    }
+    public void endCell(Kind kind) { endCell(kind, false); }
 
-    public void endAsciiCell(Kind kind) {
+/** A cell that is known to be ASCII needs no check of its encoding. */
+public void endCell(Kind kind, boolean isAscii) { if (!isAscii) { requireUtf8(); }
         if (size == MAX_CELLS) {
             throw failure(INCORRECT_DATA, "The row has more than the limit of " + MAX_CELLS + " fields");
         }
@@ -161,7 +161,7 @@ public final class Row {
             ends = Arrays.copyOf(ends, 2 * size);
             kinds = Arrays.copyOf(kinds, 2 * size);
         }
-        kinds[size] = kind;
+        kinds[size] = hasNumber ? Kind.NUMBER : kind; hasNumber = false;
         ends[size++] = length;
     }
 
@@ -170,11 +170,7 @@ public final class Row {
             return;
         }
         int start = Math.max(checked, start(size));
-        int bits = 0;
-        for (int i = start; i < length; i++) {
-            bits |= bytes[i];
-        }
-        if (bits < 0) {
+        if (!ByteScans.isAscii(bytes, start, length)) {
             try {
                 UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, length - start));
             } catch (CharacterCodingException failure) {

@@ -17,13 +17,14 @@ import java.util.function.Supplier;
  * What a statement gives to the reader of its data.
  *
  * @param scratchFiles gives new names for files that are deleted when the statement ends
+ * @param neededRows is how many of the first rows the query uses. A reader may give more.
  */
 public record ReadContext(
         Settings settings,
         Cancellation cancellation,
         Supplier<Path> scratchFiles,
         InferredColumns inferred,
-        Consumer<String> warnings) {
+        Consumer<String> warnings, long neededRows) {
     /** A file with the source's uncompressed bytes, for formats that are not read from start to end. */
     public Path seekable(Source source, boolean mayBeGzip) throws IOException {
         Path path = source.path();

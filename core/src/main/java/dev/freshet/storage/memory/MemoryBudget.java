@@ -60,13 +60,12 @@ public final class MemoryBudget {
         store.listeners().onChange(List.of(State::schema), tidier::wake);
     }
 
-    /** By default it is a quarter of the server's limit. Arrangements live on Java's heap, of which they leave half to everything else. */
+    
     private static long limit(Settings database) {
         if (database.changed().containsKey(ObjectSettings.MAX_VIEW_MEMORY.name())) {
             return database.get(ObjectSettings.MAX_VIEW_MEMORY);
         }
-        long server = database.get(ObjectSettings.MAX_MEMORY);
-        return Math.min(Runtime.getRuntime().maxMemory() / 2, server == 0 ? Long.MAX_VALUE : server / 4);
+        return MemoryLimit.of(database).forArrangements();
     }
 
     public boolean isOn() {

@@ -18,7 +18,7 @@ class AttachmentTest {
     @Test
     void aFileIsReleasedOnceTheTransactionsThatBeganBesideItHaveEnded(@TempDir Path folder) throws IOException {
         Path file = folder.resolve("copy.duckdb");
-        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 1L << 30);
                 Transaction earlier = engine.begin(new Cancellation())) {
             Attachment copy = engine.attach(file, false);
             try (Transaction beside = engine.begin(new Cancellation())) {
@@ -38,7 +38,7 @@ class AttachmentTest {
     @Test
     void aFileIsUnlockedThoughAnEarlierTransactionHasLookedAtIt(@TempDir Path folder) throws IOException {
         Path file = folder.resolve("copy.duckdb");
-        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 1L << 30);
                 Transaction earlier = engine.begin(new Cancellation())) {
             Attachment copy = engine.attach(file, false);
             assertThat(earlier.tables(null)).isEmpty();
@@ -53,7 +53,7 @@ class AttachmentTest {
 
     @Test
     void aStatementThatOutlivesItsAttachmentMayBeRetried(@TempDir Path folder) {
-        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 1L << 30);
                 Attachment copy = engine.attach(folder.resolve("copy.duckdb"), false)) {
             engine.giveUp();
 

@@ -48,7 +48,7 @@ class EngineErrorsTest {
 
     @Test
     void aTransactionThatComesTooLateForItsEngineMayBeRetried(@TempDir Path folder) {
-        Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+        Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 1L << 30);
         engine.close();
 
         assertThatThrownBy(() -> engine.begin(new Cancellation())).hasMessageEndingWith("(ABORTED)");
@@ -58,7 +58,7 @@ class EngineErrorsTest {
     @ParameterizedTest
     @ValueSource(strings = {"1MB", "2MB", "3MB"})
     void aCommitThatRunsOutOfMemorySaysSoAndLeavesNothing(String limit, @TempDir Path folder) {
-        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0)) {
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 1L << 30)) {
             engine.execute("CREATE TABLE t AS " + ROWS + "(10)");
             try (Transaction transaction = engine.begin(new Cancellation())) {
                 transaction.execute("CREATE TABLE other (n INTEGER)");

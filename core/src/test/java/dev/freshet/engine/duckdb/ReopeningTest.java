@@ -22,7 +22,7 @@ class ReopeningTest {
     Path folder;
 
     private Engine open() {
-        return new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+        return new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 1L << 30);
     }
 
     @Test

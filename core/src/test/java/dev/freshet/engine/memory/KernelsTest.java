@@ -123,7 +123,7 @@ class KernelsTest {
         Collections.shuffle(calls, random);
         List<String> differences = new ArrayList<>();
         Set<String> covered = new TreeSet<>();
-        try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 0)) {
+        try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 1L << 30)) {
             calls.stream()
                     .flatMap(call -> evaluate(call, all).stream())
                     .limit(CALLS)
@@ -147,7 +147,7 @@ class KernelsTest {
         // A string that is not text would take them all another way.
         rows.removeIf(row -> Bytes.areIn(row));
         Plan.Scan table = Stage.scanOf(Plan.Scan.UNVERSIONED, "t", columns);
-        try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 0)) {
+        try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 1L << 30)) {
             try (Transaction transaction = engine.begin(new Cancellation())) {
                 transaction.createTable(table);
                 transaction.commit();
@@ -163,7 +163,7 @@ class KernelsTest {
     void rowsReachDuckDbAndComeBackAsTheyAre(@TempDir Path folder) {
         fill();
         List<Type> types = columns.stream().map(Column::type).toList();
-        try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 0);
+        try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 1L << 30);
                 Transaction transaction = engine.begin(new Cancellation())) {
             Batch given = BlockConversion.toBatch(Block.of(types, rows));
             Plan.Scan stored = transaction.materialize(BatchScan.of(given, columns, folder.resolve("rows")));

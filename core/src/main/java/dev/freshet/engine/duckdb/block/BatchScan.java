@@ -1,5 +1,7 @@
 package dev.freshet.engine.duckdb.block;
 
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.BlockConversion;
 import dev.freshet.engine.memory.vector.LongForm;
@@ -38,10 +40,12 @@ public final class BatchScan {
                 .toList();
         List<LongVector> vectors = rows.columns();
         try (BlockSpool spool = new BlockSpool(file, carriers)) {
-            for (int row = 0; row < rows.size(); row++) {
-                BlockConversion.setRow(spool.cells(), carriers, vectors, row);
-                spool.endRow();
-            }
+            SpoolWriter writer = spool.writer();
+for (int row = 0; row < rows.size(); row++) {
+for (int column = 0; column < carriers.size(); column++) {
+set(writer, column, carriers.get(column), vectors.get(column), row);
+}
+writer.endRow(); }
             Map<Column, Expression> outputs = new LinkedHashMap<>();
             for (int i = 0; i < columns.size(); i++) {
                 outputs.put(
@@ -55,7 +59,13 @@ public final class BatchScan {
         }
     }
 
-    private static Primitive typed(Type type) {
+    private static void set(SpoolWriter writer, int column, Type carrier, LongVector vector, int row) {
+if (vector.isNull(row)) { return; }
+if (carrier == Types.STRING) { writer.setBytes(column, ByteStrings.bytes(EngineStrings.decode(vector.string(row)))); }
+else if (carrier instanceof Type.Floating) { writer.setDouble(column, LongForm.real(vector.get(row))); }
+else { writer.setLong(column, vector.get(row)); } }
+
+private static Primitive typed(Type type) {
         if (type instanceof Type.Moment) {
             return Primitive.of(type.equals(LongForm.NANOSECONDS) ? "make_timestamp_ns($1)" : "make_timestamp($1)");
         } else if (type == Types.DATE32) {

@@ -1,22 +1,21 @@
 package dev.freshet.engine.duckdb.block;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.freshet.block.Block;
-import dev.freshet.block.ColumnVector;
-import dev.freshet.block.RadixSort;
-import dev.freshet.collect.Lists;
+import java.util.Arrays;
+import java.sql.Connection;
 import dev.freshet.plan.FileLayout;
-import dev.freshet.type.ByteStrings;
-import dev.freshet.type.EngineStrings;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.freshet.collect.Lists;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.util.stream.Stream;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.io.IOException;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.LongStream;
+import static java.util.stream.Collectors.joining;
+import dev.freshet.engine.duckdb.vector.VectorWriter;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBTableFunction;
@@ -24,99 +23,92 @@ import org.duckdb.DuckDBTableFunctionBindInfo;
 import org.duckdb.DuckDBTableFunctionBuilder;
 import org.duckdb.DuckDBTableFunctionCallInfo;
 import org.duckdb.DuckDBTableFunctionInitInfo;
-import org.duckdb.DuckDBWritableVector;
 
 /**
- * The table function by which DuckDB reads a {@link BlockSpool}. It runs on one thread, which keeps the rows in order. Its arguments
- * are the spool's path and the columns to sort by. After the spool's columns it has one that numbers the rows from 1.
+ * The table function by which DuckDB reads a {@link BlockSpool}, as a {@link FileLayout.Blocks} says. After the spool's columns it
+ * has one that numbers the rows from 1.
  */
-public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments, BlockScan.Cursor, Object> {
+public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments, BlockScan.Progress, BlockScan.Cursor> {
     public static final String NAME = "freshet_blocks";
-
     private static final int CHUNK_ROWS = 2048;
 
-    record Arguments(BlockSpool spool, List<Integer> order) {}
+    record Arguments(BlockSpool spool, int first, int end, List<Integer> order, boolean inAnyOrder) {}
 
-    /** One scan's place in the spool. */
+    /** What the threads of one scan share. */
+    record Progress(Arguments arguments, List<Integer> wanted, AtomicInteger nextBlock) {}
+
+    /** One thread's place in the spool. */
     static final class Cursor {
-        private final BlockSpool spool;
-        private final List<Integer> order;
-        private final List<Integer> wanted;
-        private final long[] gathered = new long[CHUNK_ROWS];
-        private Block block = new Block(List.of(), 0);
+        private long[] gathered = {};
+        private int[] rows = {};
+        private @Nullable SpoolBlock block;
 
         /** The block's rows in the order in which they are given. */
         private int[] places = {};
 
-        private int blocksRead;
         private long rowsBefore;
         private int next;
 
-        private Cursor(Arguments arguments, List<Integer> wanted) {
-            this.spool = arguments.spool();
-            this.order = arguments.order();
-            this.wanted = wanted;
-        }
-
-        private int fill(DuckDBDataChunkWriter chunk) throws IOException {
-            while (next == block.size() && rowsBefore + next < spool.rows()) {
-                rowsBefore += next;
-                block = spool.block(blocksRead++, column -> wanted.contains(column) || order.contains(column));
-                places = RadixSort.order(block, order);
+        private int fill(Progress progress, DuckDBDataChunkWriter chunk) throws IOException {
+            BlockSpool spool = progress.arguments.spool;
+            if (block == null || next == block.size()) {
+                int index = progress.nextBlock.getAndIncrement();
+                if (index >= progress.arguments.end) {
+                    return 0;
+                }
+                block = spool.read(index, block);
+                places = block.order(progress.arguments.order);
+                rowsBefore = spool.rowsBefore(index);
                 next = 0;
             }
             int count = (int) Math.min(chunk.capacity(), Math.min(CHUNK_ROWS, block.size() - next));
-            for (int i = 0; i < wanted.size() && count > 0; i++) {
-                fill(chunk.vector(i), wanted.get(i), count);
+            if (rows.length != count) {
+                rows = IntStream.range(0, count).toArray();
+                gathered = new long[count];
+            }
+            for (int i = 0; i < progress.wanted.size(); i++) {
+                int column = progress.wanted.get(i);
+                VectorWriter vector = new VectorWriter(chunk.vector(i), count);
+                if (column < 0) {
+                    // To count rows, DuckDB may ask for a column that is not there.
+                    Arrays.stream(rows).forEach(vector::setNull);
+                } else if (column == spool.types().size()) {
+                    Arrays.setAll(gathered, row -> rowsBefore + 1 + places[next + row]);
+                    vector.set(rows, gathered);
+                } else if (Types.isString(spool.types().get(column))) {
+                    writeStrings(block, column, vector);
+                } else {
+                    writeNumbers(block, column, vector);
+                }
+                vector.finish();
             }
             next += count;
             return count;
         }
 
-        private void fill(DuckDBWritableVector vector, int column, int count) {
-            if (column == block.columns().size()) {
-                for (int i = 0; i < count; i++) {
-                    vector.setLong(i, rowsBefore + 1 + places[next + i]);
-                }
-                return;
-            }
-            // To count rows, DuckDB may ask for a column that is not there.
-            ColumnVector values = column < 0 ? null : block.column(column);
-            if (values instanceof ColumnVector.Strings strings) {
-                vector.setStringUtf8Batch(0, engineStrings(strings, spool.isBinary(column), count));
-                return;
-            }
-            if (values instanceof ColumnVector.Longs longs) {
-                // DuckDB's vector takes a lock for each value. In a loop without it, the cache misses overlap.
-                for (int i = 0; i < count; i++) {
-                    gathered[i] = longs.getLong(places[next + i]);
-                }
-                for (int i = 0; i < count; i++) {
-                    vector.setLong(i, gathered[i]);
-                }
-            } else if (values instanceof ColumnVector.Doubles doubles) {
-                for (int i = 0; i < count; i++) {
-                    vector.setDouble(i, doubles.getDouble(places[next + i]));
-                }
-            }
-            for (int i = 0; i < count; i++) {
-                if (values == null || values.isNull(places[next + i])) {
+        private void writeStrings(SpoolBlock from, int column, VectorWriter vector) {
+            for (int i = 0; i < rows.length; i++) {
+                int row = places[next + i];
+                if (from.isNull(column, row)) {
                     vector.setNull(i);
+                } else {
+                    int start = from.start(column, row);
+                    vector.append(i, from.bytes(), start, start + from.length(column, row));
                 }
             }
         }
 
-        private byte[][] engineStrings(ColumnVector.Strings strings, boolean isBinary, int count) {
-            byte[][] texts = new byte[count][];
-            for (int i = 0; i < count; i++) {
-                if (!strings.isNull(places[next + i])) {
-                    byte[] value = strings.getBytes(places[next + i]);
-                    texts[i] = isBinary
-                            ? EngineStrings.encode(ByteStrings.of(value)).getBytes(UTF_8)
-                            : value;
+        /** A float goes as its bits. */
+        private void writeNumbers(SpoolBlock from, int column, VectorWriter vector) {
+            for (int i = 0; i < rows.length; i++) {
+                int row = places[next + i];
+                if (from.isNull(column, row)) {
+                    vector.setNull(i);
+                } else {
+                    gathered[i] = from.getLong(column, row);
                 }
             }
-            return texts;
+            vector.set(rows, gathered);
         }
     }
 
@@ -130,13 +122,21 @@ public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments,
         }
     }
 
+    /** The function's call, given the spool's path as a literal. The second argument lists numbers. */
+    public static String call(String path, FileLayout.Blocks layout) {
+        return Stream.concat(Stream.of(layout.first(), layout.end(), layout.inAnyOrder() ? 1 : 0), layout.order().stream())
+                .map(String::valueOf)
+                .collect(joining(" ", NAME + "(" + path + ", '", "')"));
+    }
+
     @Override
     public Arguments bind(DuckDBTableFunctionBindInfo info) throws SQLException {
         BlockSpool spool = BlockSpool.named(info.getParameter(0).getString());
-        List<Integer> order = Arrays.stream(info.getParameter(1).getString().split(" ", -1))
-                .filter(column -> !column.isEmpty())
+        List<Integer> numbers = Arrays.stream(info.getParameter(1).getString().split(" ", -1))
                 .map(Integer::valueOf)
                 .toList();
+        Arguments arguments = new Arguments(
+                spool, numbers.get(0), numbers.get(1), numbers.subList(3, numbers.size()), numbers.get(2) == 1);
         List<Type> types = Lists.concat(spool.types(), List.of(Types.INT64));
         for (int column = 0; column < types.size(); column++) {
             Type type = types.get(column);
@@ -144,22 +144,29 @@ public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments,
                     FileLayout.Blocks.column(column),
                     Types.isString(type) ? String.class : Types.isFloat(type) ? Double.class : Long.class);
         }
-        info.setCardinality(spool.rows(), true);
-        return new Arguments(spool, order);
+        info.setCardinality(spool.rowsBefore(arguments.end) - spool.rowsBefore(arguments.first), true);
+        return arguments;
     }
 
     @Override
-    public Cursor init(DuckDBTableFunctionInitInfo info) {
-        info.setMaxThreads(1);
-        return new Cursor(
-                info.<Arguments>getBindData(),
+    public Progress init(DuckDBTableFunctionInitInfo info) {
+        Arguments arguments = info.getBindData();
+        info.setMaxThreads(arguments.inAnyOrder ? arguments.end - arguments.first : 1);
+        return new Progress(
+                arguments,
                 LongStream.range(0, info.getColumnCount())
                         .mapToObj(i -> (int) info.getColumnIndex(i))
-                        .toList());
+                        .toList(),
+                new AtomicInteger(arguments.first));
+    }
+
+    @Override
+    public Cursor localInit(DuckDBTableFunctionInitInfo info) {
+        return new Cursor();
     }
 
     @Override
     public long apply(DuckDBTableFunctionCallInfo info, DuckDBDataChunkWriter chunk) throws IOException {
-        return info.<Cursor>getInitData().fill(chunk);
+        return info.<Cursor>getLocalInitData().fill(info.getInitData(), chunk);
     }
 }

@@ -1,37 +1,30 @@
 package dev.freshet.engine.duckdb.block;
 
-import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.block.Block;
-import dev.freshet.block.BlockBuilder;
-import dev.freshet.block.BlockSerializer;
-import dev.freshet.block.ColumnVector;
-import dev.freshet.collect.Maps;
-import dev.freshet.error.FileErrors;
-import dev.freshet.error.QueryException;
+import java.util.stream.Collectors;
 import dev.freshet.plan.Column;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.freshet.error.FileErrors;
 import dev.freshet.plan.FileLayout;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.type.EngineStrings;
-import dev.freshet.type.Type;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.function.IntPredicate;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import dev.freshet.collect.Maps;
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.error.QueryException;
+import java.util.Set;
+import dev.freshet.type.Type;
+import static java.util.Objects.requireNonNull;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.util.OptionalLong;
+import java.util.concurrent.Semaphore;
 
 /**
  * Keeps rows until DuckDB reads them through {@link BlockScan}, with nothing left to parse. The columns are Int64, Float64 or String.
@@ -40,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  * statement ends, so a plan that reads a spool must not be kept.
  */
 public final class BlockSpool implements AutoCloseable {
-    private static final int MAX_BLOCK_ROWS = 1 << 17;
-    private static final int MAX_BLOCK_BYTES = 8 << 20;
+    /** Java copies what a file reads or writes into native memory, and for a larger piece would map fresh pages each time. */
+    private static final int PIECE_BYTES = 120 << 10;
 
     /** The bytes that all spools may keep in memory, so that writers who wait for a lock cannot fill the heap. */
     private static final Semaphore MEMORY = new Semaphore(32 << 20);
@@ -49,28 +42,27 @@ public final class BlockSpool implements AutoCloseable {
     /** The finished spools, by the paths under which plans name them. */
     private static final Map<String, BlockSpool> FINISHED = new ConcurrentHashMap<>();
 
+    /** A block's place in the file, in which the blocks of several writers may alternate. */
+    record Extent(long offset, int bytes, int rows) {}
+
     private final Path path;
     private final List<Type> types;
     private final List<Column> columns;
-    private final BlockBuilder builder;
-
-    /** The columns with a string that DuckDB cannot take as it is. */
-    private final BitSet binary = new BitSet();
-
-    /** Where each block starts in the file, and where the last one ends. */
-    private final List<Long> offsets = new ArrayList<>(List.of(0L));
-
+    private @Nullable SpoolWriter writer;
     private @Nullable RandomAccessFile file;
-    private @Nullable Block held;
+    private boolean isClosed;
+    private List<Extent> extents = List.of();
+
+    /** The number of rows before each block, and at last that of all. */
+    private long[] rowsBefore = {0};
+
+    private @Nullable SpoolBlock held;
     private int heldBytes;
-    private long rows;
-    private int mark = -1;
 
     public BlockSpool(Path path, List<Type> types) {
         this.path = path;
         this.types = types;
         columns = types.stream().map(type -> new Column("field", type.orNull())).toList();
-        builder = new BlockBuilder(types);
     }
 
     /** The columns of the plan that {@link #finish} gives. */
@@ -78,62 +70,32 @@ public final class BlockSpool implements AutoCloseable {
         return columns;
     }
 
-    /** Takes the cells of the current row, which {@link #endRow} ends. */
-    public BlockBuilder cells() {
-        return builder;
-    }
-
-    public void endRow() {
-        builder.endRow();
-        if (mark < 0) {
-            spillIfFull();
+    /** The writer whose rows are the spool's. */
+    public SpoolWriter writer() {
+        if (writer == null) {
+            writer = new SpoolWriter(this, true);
         }
+        return writer;
     }
 
-    /** The rows from here to the next mark stay in memory, so that they can be taken back. */
-    public void mark() {
-        spillIfFull();
-        mark = builder.size();
+    /** A writer for another thread. Its rows count once the spool's own writer has {@linkplain SpoolWriter#take taken} them. */
+    public SpoolWriter sideWriter() {
+        return new SpoolWriter(this, false);
     }
 
-    public void returnToMark() {
-        builder.truncate(mark);
-    }
-
-    private void spillIfFull() {
-        if (builder.size() >= MAX_BLOCK_ROWS || builder.bytes() >= MAX_BLOCK_BYTES) {
-            spill(nextBlock());
+    synchronized Extent write(ByteBuffer block, int rows) {
+        if (isClosed) {
+            throw new IllegalStateException("The spool is closed");
         }
-    }
-
-    private Block nextBlock() {
-        Block block = builder.build();
-        rows += block.size();
-        for (int column = 0; column < types.size(); column++) {
-            if (block.column(column) instanceof ColumnVector.Strings strings && !isPlain(strings, block.size())) {
-                binary.set(column);
-            }
-        }
-        return block;
-    }
-
-    private static boolean isPlain(ColumnVector.Strings strings, int size) {
-        for (int row = 0; row < size; row++) {
-            if (!strings.isNull(row)
-                    && !EngineStrings.isPlain(strings.getBytes(row), 0, strings.getBytes(row).length)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private void spill(Block block) {
         try {
             if (file == null) {
                 file = new RandomAccessFile(path.toFile(), "rw");
             }
-            BlockSerializer.write(block, file);
-            offsets.add(file.getFilePointer());
+            Extent extent = new Extent(file.getFilePointer(), block.position(), rows);
+            for (int at = 0; at < extent.bytes; at += PIECE_BYTES) {
+                file.write(block.array(), at, Math.min(PIECE_BYTES, extent.bytes - at));
+            }
+            return extent;
         } catch (IOException failure) {
             throw unwritable(failure);
         }
@@ -141,26 +103,33 @@ public final class BlockSpool implements AutoCloseable {
 
     /** Ends the rows, and returns the plan that reads them. */
     public Plan finish() {
-        if (rows + builder.size() == 0) {
+        SpoolWriter last = writer();
+        writer = null;
+        int rows = last.buffer().size();
+        if (rows == 0 && !last.hasFlushed()) {
             return Plans.empty(columns);
         }
-        boolean isSingle = rows == 0;
-        int bytes = Math.toIntExact(builder.bytes());
-        Block last = nextBlock();
-        if (isSingle && MEMORY.tryAcquire(bytes)) {
-            held = last;
+        int bytes = Math.toIntExact(last.buffer().bytes());
+        if (!last.hasFlushed() && MEMORY.tryAcquire(bytes)) {
             heldBytes = bytes;
+            held = new SpoolBlock(last.pack().array(), types.size());
+            extents = List.of(new Extent(0, bytes, rows));
         } else {
-            spill(last);
+            last.flush();
+            extents = last.extents();
+        }
+        rowsBefore = new long[extents.size() + 1];
+        for (int i = 0; i < extents.size(); i++) {
+            rowsBefore[i + 1] = rowsBefore[i] + extents.get(i).rows;
         }
         FINISHED.put(path.toString(), this);
         Set<String> binaryNames =
-                binary.stream().mapToObj(FileLayout.Blocks::column).collect(Collectors.toUnmodifiableSet());
+                last.binary().stream().mapToObj(FileLayout.Blocks::column).collect(Collectors.toUnmodifiableSet());
         List<String> names = IntStream.range(0, columns.size())
                 .mapToObj(FileLayout.Blocks::column)
                 .toList();
         return new Plan.FileScan(
-                new FileLayout.Blocks(isSingle, List.of(), binaryNames),
+                new FileLayout.Blocks(0, extents.size(), List.of(), false, binaryNames),
                 List.of(path.toString()),
                 Maps.zip(columns, names));
     }
@@ -185,20 +154,25 @@ public final class BlockSpool implements AutoCloseable {
     /** The number of rows in the spool of this path, if there is one. */
     public static OptionalLong size(String path) {
         BlockSpool spool = FINISHED.get(path);
-        return spool == null ? OptionalLong.empty() : OptionalLong.of(spool.rows);
+        return spool == null ? OptionalLong.empty() : OptionalLong.of(spool.rowsBefore(spool.extents.size()));
     }
 
     /** The rows of a scan of a spool, if they are in memory and the scan reads the spool's own columns in their order. */
     public static Optional<Block> held(Plan.FileScan scan) {
-        return scan.layout() instanceof FileLayout.Blocks blocks
-                        && blocks.order().isEmpty()
+        return scan.layout() instanceof FileLayout.Blocks blocks && blocks.order().isEmpty()
                 ? Optional.of(named(scan.paths().get(0)))
                         .filter(spool -> spool.columns.equals(scan.columns()))
-                        .map(spool -> spool.held)
+                        .map(spool -> spool.held == null ? null : spool.held.toBlock(spool.types))
                 : Optional.empty();
     }
 
-    static BlockSpool named(String path) {
+    /** The size of each block in the spool of this path. */
+public static List<Integer> blockBytes(String path) { return named(path).extents.stream().map(Extent::bytes).toList(); }
+
+/** The number of columns in the spool of this path. */
+public static int width(String path) { return named(path).types.size(); }
+
+static BlockSpool named(String path) {
         return requireNonNull(FINISHED.get(path), "A plan reads rows that were discarded");
     }
 
@@ -206,25 +180,32 @@ public final class BlockSpool implements AutoCloseable {
         return types;
     }
 
-    long rows() {
-        return rows;
+    long rowsBefore(int block) {
+        return rowsBefore[block];
     }
 
-    boolean isBinary(int column) {
-        return binary.get(column);
-    }
+    
 
-    /** Opens the file for each block, since a scan is not told when its query stops early. */
-    Block block(int index, IntPredicate isWanted) throws IOException {
+    /**
+     * Opens the file for each block, since a scan is not told when its query stops early.
+     *
+     * @param spent is a block that the caller no longer needs, and whose memory may be used again
+     */
+    SpoolBlock read(int index, @Nullable SpoolBlock spent) throws IOException {
         if (held != null) {
             return held;
         }
+        Extent extent = extents.get(index);
+        byte[] bytes = spent != null && spent.bytes().length >= extent.bytes
+                ? spent.bytes()
+                : new byte[extent.bytes + extent.bytes / 8];
         try (RandomAccessFile in = new RandomAccessFile(path.toFile(), "r")) {
-            byte[] bytes = new byte[(int) (offsets.get(index + 1) - offsets.get(index))];
-            in.seek(offsets.get(index));
-            in.readFully(bytes);
-            return BlockSerializer.read(bytes, types, isWanted);
+            in.seek(extent.offset);
+            for (int at = 0; at < extent.bytes; at += PIECE_BYTES) {
+                in.readFully(bytes, at, Math.min(PIECE_BYTES, extent.bytes - at));
+            }
         }
+        return new SpoolBlock(bytes, types.size());
     }
 
     private static QueryException unwritable(IOException failure) {
@@ -236,7 +217,8 @@ public final class BlockSpool implements AutoCloseable {
 
     /** Ends the writing. The rows stay until they are discarded. */
     @Override
-    public void close() {
+    public synchronized void close() {
+        isClosed = true;
         try {
             if (file != null) {
                 file.close();

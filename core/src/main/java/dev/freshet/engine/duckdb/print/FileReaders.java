@@ -12,8 +12,7 @@ public final class FileReaders {
 
     static String call(Plan.FileScan scan) {
         if (scan.layout() instanceof FileLayout.Blocks blocks) {
-            return BlockScan.NAME + "(" + SqlLiterals.string(scan.paths().get(0))
-                    + blocks.order().stream().map(String::valueOf).collect(joining(" ", ", '", "')"));
+            return BlockScan.call(SqlLiterals.string(scan.paths().get(0)), blocks);
         }
         String paths = scan.paths().stream().map(FileReaders::path).collect(joining(", ", "[", "]"));
         return scan.layout() instanceof FileLayout.ParquetSchema

@@ -55,8 +55,7 @@ public final class BlockConversion {
         return block.build();
     }
 
-    /** Sets the cells of the block's current row from one row of the vectors, which have these storage types. */
-    public static void setRow(BlockBuilder block, List<Type> storage, List<LongVector> vectors, int row) {
+    private static void setRow(BlockBuilder block, List<Type> storage, List<LongVector> vectors, int row) {
         for (int column = 0; column < storage.size(); column++) {
             if (!vectors.get(column).isNull(row) && storage.get(column) != Types.NOTHING) {
                 set(block, column, storage.get(column), vectors.get(column), row);

@@ -1,5 +1,6 @@
 package dev.freshet.format.read.binary;
 
+import dev.freshet.format.codec.NumberDecoders;
 import static dev.freshet.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
 
 import dev.freshet.analyze.ColumnDefaults;
@@ -77,12 +78,9 @@ public record BinaryReader(BinaryTable.Opener opener) implements InputFormat {
                 .toList();
         StagedRows staged = byTypes.computeIfAbsent(
                 given, fields -> new StagedRows(context.scratchFiles().get(), fields, false));
-        Row row = Row.binary();
-        while (table.next(row)) {
-            staged.add(row, cells, "");
-            row.reset(row.line() + 1);
-        }
-    }
+        boolean[] numbers = new boolean[columns.size()];
+IntStream.range(0, numbers.length).forEach(cell -> numbers[cell] = NumberDecoders.cover(columns.get(cell).type()));
+new BinaryRows(cells, numbers).stage(table, staged); }
 
     private static InputRows converted(StagedRows staged, List<Field> wanted) {
         Map<String, Expression> values = new LinkedHashMap<>();

@@ -31,7 +31,13 @@ public interface BinaryTable {
     /** Fills the row, which is reset and numbered, or returns false at the end. */
     boolean next(Row row);
 
-    /** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */
+    /** Some rows that another thread may read. */
+record Part(BinaryTable table, long rows) {}
+
+/** Takes the next rows off the table, if it has a block of at least so many whose end is known. Otherwise it gives null. */
+default @Nullable Part split(int minRows) { return null; }
+
+/** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */
     default int[] cellsOf(List<Field> wanted, Settings settings) {
         return HeaderColumns.places(
                 columns().stream().map(Field::name).toList(), wanted, settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS));

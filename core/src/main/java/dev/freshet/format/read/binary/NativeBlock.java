@@ -28,7 +28,7 @@ import java.util.function.LongSupplier;
  * together from the readers, so a block of any size needs memory only for its dictionaries.
  */
 final class NativeBlock {
-    private static final int READER_BYTES = 1 << 13;
+    private static final int READER_BYTES = 1 << 14;
     private static final long MAX_DICTIONARY_BYTES = 128 << 20;
     private static final int BYTES_AROUND_A_KEY = 24;
     private static final long SHARES_KEYS = 1 << 8;

@@ -1,5 +1,7 @@
 package dev.freshet.format.read.binary;
 
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.context.Cancellation;
@@ -45,8 +47,15 @@ public final class NativeTable implements BinaryTable {
         findRows();
     }
 
-    @Override
-    public List<Field> columns() {
+    /** The rest of the whole table's current block. */
+private NativeTable(NativeTable whole) { source = whole.source; file = whole.file; cancellation = whole.cancellation;
+in = new BinaryInput(InputStream.nullInputStream(), 0, 0, cancellation); decoders.addAll(whole.decoders); columns = whole.columns; rowsLeft = whole.rowsLeft; }
+
+@Override public @Nullable Part split(int minRows) {
+if (!findRows() || rowsLeft < minRows) { return null; }
+Part part = new Part(new NativeTable(this), rowsLeft); rowsLeft = 0; return part; }
+
+@Override public List<Field> columns() {
         return columns;
     }
 

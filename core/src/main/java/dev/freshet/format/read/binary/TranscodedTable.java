@@ -28,22 +28,11 @@ public abstract class TranscodedTable implements BinaryTable {
     private final BinaryInput in;
     private final List<Field> columns = new ArrayList<>();
     private final List<BinaryDecoder> decoders = new ArrayList<>();
-    private InputStream current = InputStream.nullInputStream();
+    
 
     protected TranscodedTable(Source source, Cancellation cancellation) {
         this.source = source;
-        InputStream rows = new InputStream() {
-            @Override
-            public int read() throws IOException {
-                return current.read();
-            }
-
-            @Override
-            public int read(byte[] into, int offset, int length) throws IOException {
-                return current.read(into, offset, length);
-            }
-        };
-        in = new BinaryInput(rows, 0, BinaryInput.BUFFER_BYTES, cancellation);
+        in = new BinaryInput(InputStream.nullInputStream(), 0, 0, cancellation);
     }
 
     /** Moves to the next row, or returns false at the end. */
@@ -123,7 +112,7 @@ public abstract class TranscodedTable implements BinaryTable {
                 column = columns.get(i).name();
                 encoded.clear();
                 write(i, encoded);
-                current = encoded.contents();
+                in.readFrom(encoded);
                 decoders.get(i).readCell(row);
             }
             return true;

@@ -1,5 +1,6 @@
 package dev.freshet.format.read.text;
 
+import dev.freshet.type.ByteScans;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.format.codec.Row;
@@ -9,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Splits the JSON objects that most rows are: on one line, with no escapes and nothing nested. It declines any other text, valid or
+ * Splits the JSON objects that most rows are: on one line, with nothing nested and only the escapes of one letter. It declines any other text, valid or
  * not, which is left to Jackson. Jackson could split these too, but takes 1.7 times as long with one parser that is fed line by line,
  * and twice as long with a parser for each row.
  */
@@ -31,7 +32,7 @@ final class FlatJson implements TextInput.Shortcut {
         int at = start;
         do {
             int key = afterSpaces(text, at + 1, limit);
-            at = afterString(text, key, limit);
+            at = afterKey(text, key, limit);
             if (at == DECLINED || !addKey(text, key + 1, at - 1, row)) {
                 return DECLINED;
             }
@@ -68,8 +69,8 @@ final class FlatJson implements TextInput.Shortcut {
         if (start == limit) {
             return DECLINED;
         }
-        int end = switch (text[start]) {
-            case '"' -> afterString(text, start, limit);
+        if (text[start] == '"') { return addString(text, start + 1, limit, row); }
+int end = switch (text[start]) {
             case 'n' -> afterWord(text, start, limit, NULL);
             case 't' -> afterWord(text, start, limit, TRUE);
             case 'f' -> afterWord(text, start, limit, FALSE);
@@ -78,17 +79,25 @@ final class FlatJson implements TextInput.Shortcut {
         if (end == DECLINED) {
             return DECLINED;
         }
-        if (text[start] == '"') {
-            row.append(text, start + 1, end - 1);
-            row.endCell(Row.Kind.QUOTED);
-        } else if (text[start] == 'n') {
-            row.endCell(Row.Kind.NULL);
-        } else {
-            row.append(text, start, end);
-            row.endCell(Row.Kind.BARE);
-        }
-        return end;
-    }
+        row.append(text, start, text[start] == 'n' ? start : end);
+row.endCell(text[start] == 'n' ? Row.Kind.NULL : Row.Kind.BARE, true); return end; }
+
+/** Returns the place after the closing quote. */
+private static int addString(byte[] text, int start, int limit, Row row) {
+boolean isAscii = true;
+for (int from = start; ; ) {
+int end = ByteScans.plainUntil(text, from, limit, '"', '\\');
+while (end < limit && isPlain(text[end])) { isAscii = false; end++; }
+row.append(text, from, end);
+if (end < limit && text[end] == '"') { row.endCell(Row.Kind.QUOTED, isAscii); return end + 1; }
+int escaped = end + 1 < limit && text[end] == '\\' ? unescape(text[end + 1]) : DECLINED;
+if (escaped == DECLINED) { return DECLINED; }
+row.append(escaped);
+from = end + 2; } }
+
+private static boolean isPlain(byte character) { return character != '"' && character != '\\' && (character & 0xFF) >= ' '; }
+
+private static int unescape(byte letter) { return switch (letter) { case '"', '\\', '/' -> letter; case 'n' -> '\n'; case 'r' -> '\r'; case 't' -> '\t'; case 'b' -> '\b'; case 'f' -> '\f'; default -> DECLINED; }; }
 
     private static int afterSpaces(byte[] text, int start, int limit) {
         int at = start;
@@ -98,19 +107,13 @@ final class FlatJson implements TextInput.Shortcut {
         return at;
     }
 
-    private static int afterString(byte[] text, int start, int limit) {
-        if (start == limit || text[start] != '"') {
-            return DECLINED;
-        }
-        for (int at = start + 1; at < limit && text[at] != '\\' && (text[at] & 0xFF) >= ' '; at++) {
-            if (text[at] == '"') {
-                return at + 1;
-            }
-        }
-        return DECLINED;
-    }
+    private static int afterKey(byte[] text, int start, int limit) {
+if (start == limit || text[start] != '"') { return DECLINED; }
+int end = ByteScans.plainUntil(text, start + 1, limit, '"', '\\');
+while (end < limit && isPlain(text[end])) { end++; }
+return end < limit && text[end] == '"' ? end + 1 : DECLINED; }
 
-    private static int afterWord(byte[] text, int start, int limit, byte[] word) {
+private static int afterWord(byte[] text, int start, int limit, byte[] word) {
         int end = start + word.length;
         return end <= limit && Arrays.equals(text, start, end, word, 0, word.length) ? end : DECLINED;
     }

@@ -1,0 +1,58 @@
+package dev.freshet.type;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Looks through bytes eight at a time. */
+public final class ByteScans {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long ONES = 0x0101010101010101L;
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
+    private ByteScans() {}
+
+    public static boolean isAscii(byte[] bytes, int start, int end) {
+        long seen = 0;
+        int at = start;
+        for (; at + Long.BYTES <= end; at += Long.BYTES) {
+            seen |= (long) WORDS.get(bytes, at);
+        }
+        for (; at < end; at++) {
+            seen |= bytes[at];
+        }
+        return (seen & HIGH_BITS) == 0;
+    }
+
+    /** How often an ASCII character occurs. */
+    public static int count(byte[] bytes, int start, int end, char wanted) {
+        int count = 0;
+        int at = start;
+        for (; at + Long.BYTES <= end; at += Long.BYTES) {
+            long word = (long) WORDS.get(bytes, at) ^ (wanted * ONES);
+            count += Long.bitCount(~(((word & ~HIGH_BITS) + ~HIGH_BITS) | word) & HIGH_BITS);
+        }
+        for (; at < end; at++) {
+            count += bytes[at] == wanted ? 1 : 0;
+        }
+        return count;
+    }
+
+    /** The place of the first byte that is one of two ASCII characters, is a control character or is beyond ASCII, or else the end. */
+    public static int plainUntil(byte[] bytes, int start, int end, char one, char other) {
+        int at = start;
+        for (; at + Long.BYTES <= end; at += Long.BYTES) {
+            long word = (long) WORDS.get(bytes, at);
+            // A byte that is too small borrows and so gets its high bit. That can mark later bytes too, but no earlier one.
+            long found = (word | (word - ' ' * ONES) | ((word ^ (one * ONES)) - ONES) | ((word ^ (other * ONES)) - ONES))
+                    & HIGH_BITS;
+            if (found != 0) {
+                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+            }
+        }
+        while (at < end && bytes[at] >= ' ' && bytes[at] != one && bytes[at] != other) {
+            at++;
+        }
+        return at;
+    }
+}
