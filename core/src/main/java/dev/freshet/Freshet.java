@@ -1,5 +1,6 @@
 package dev.freshet;
 
+import dev.freshet.storage.folder.TemporaryFolder;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 
 import dev.freshet.access.Accounts;
@@ -26,9 +27,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Freshet implements AutoCloseable {
     private final Instance instance;
-    private final @Nullable Path toDelete;
+    private final @Nullable TemporaryFolder toDelete;
 
-    private Freshet(Instance instance, @Nullable Path toDelete) {
+private Freshet(Instance instance, @Nullable TemporaryFolder toDelete) {
         this.instance = instance;
         this.toDelete = toDelete;
     }
@@ -47,24 +48,14 @@ public final class Freshet implements AutoCloseable {
         return new Freshet(Instance.open(directory, settings, clock), null);
     }
 
-    /** Opens an empty database that is deleted when it is closed. */
+    /** Opens an empty database that is deleted when it is closed. If the process is killed, the next call of this deletes it. */
     public static Freshet temporary() {
         return temporary(Map.of());
     }
 
     public static Freshet temporary(Map<String, String> settings) {
-        Path directory;
-        try {
-            directory = Files.createTempDirectory("freshet-");
-        } catch (IOException failure) {
-            throw new QueryException(
-                    CANNOT_OPEN_FILE, "Cannot create a temporary folder: " + FileErrors.describe(failure), failure);
-        }
-        try {
-            return new Freshet(Instance.open(directory, settings, Clock.systemUTC()), directory);
-        } catch (RuntimeException failure) {
-            delete(directory);
-            throw failure;
+        TemporaryFolder folder = TemporaryFolder.in(Path.of(System.getProperty("java.io.tmpdir")));
+try { return new Freshet(Instance.open(folder.database(), settings, Clock.systemUTC()), folder); } catch (RuntimeException failure) { folder.close(); throw failure;
         }
     }
 
@@ -113,16 +104,5 @@ public final class Freshet implements AutoCloseable {
     public synchronized void close() {
         instance.close();
         if (toDelete != null) {
-            delete(toDelete);
-        }
-    }
-
-    private static void delete(Path directory) {
-        try {
-            Folders.delete(directory);
-        } catch (IOException failure) {
-            throw new QueryException(
-                    CANNOT_OPEN_FILE, "Cannot delete " + directory + ": " + FileErrors.describe(failure), failure);
-        }
-    }
+            toDelete.close(); } }
 }

@@ -2,6 +2,7 @@ package dev.freshet.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.bench.bulk.MemoryUse;
 import dev.freshet.bench.bulk.Transfers;
 import dev.freshet.bench.harness.BareDuckDb;
 import dev.freshet.bench.harness.BenchmarkException;
@@ -59,7 +60,10 @@ public final class Benchmark implements Callable<Integer> {
     private static final long FEWEST_ROWS = 100_000;
     private static final long MAX_ROWS = 10_000_000_000L;
     private static final Duration IDLING = Duration.ofSeconds(2);
-    private static final double MIN_SCALE = 0.01;
+    /** With the default number of rows, the larger insert has 5 GB and the part {@code memory} 20 GB. */
+private static final long INSERTED_BYTES_FOR_A_ROW = 250;
+
+private static final double MIN_SCALE = 0.01;
 
     /** Beyond this scale, the keys of orders outgrow Int32. */
     private static final double MAX_SCALE = 300;
@@ -81,17 +85,15 @@ public final class Benchmark implements Callable<Integer> {
         START,
         IDLE,
         SCANS,
-        FUNCTIONS,
-        BULK
-    }
+        FUNCTIONS, BULK, MEMORY }
 
     @Option(
             names = "--only",
             split = ",",
             paramLabel = "PART",
             description =
-                    "Any of race, live, duckdb, growth, auto, groups, views, clients, tpch, sizes, start, scans, bulk, functions and idle. Default: all but the last two.")
-    private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.FUNCTIONS, Part.IDLE));
+                    "Any of race, live, duckdb, growth, auto, groups, views, clients, tpch, sizes, start, scans, bulk, functions, memory and idle. Default: all but the last three.")
+    private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.FUNCTIONS, Part.MEMORY, Part.IDLE));
 
     @Option(names = "--functions", paramLabel = "REGEX", description = "The functions to time. Default: all.")
     private String functions = ".*";
@@ -121,7 +123,7 @@ public final class Benchmark implements Callable<Integer> {
             names = "--memory",
             paramLabel = "BYTES",
             description =
-                    "Freshet's max_server_memory_usage, or 0 for none. Default: ${DEFAULT-VALUE}. Live, tpch, scans, functions and bulk have the server's own.")
+                    "Freshet's max_server_memory_usage, or 0 for its default. Default: ${DEFAULT-VALUE}. Live, tpch, scans, functions and bulk have the server's own.")
     private long memory = 2_000_000_000;
 
     @Option(
@@ -167,8 +169,7 @@ public final class Benchmark implements Callable<Integer> {
                     rows,
                     Runtime.getRuntime().availableProcessors()));
             Set<Part> onOwnServers =
-                    EnumSet.of(Part.LIVE, Part.TPCH, Part.START, Part.IDLE, Part.SCANS, Part.FUNCTIONS, Part.BULK);
-            if (!onOwnServers.containsAll(parts)) {
+                    EnumSet.of(Part.LIVE, Part.TPCH, Part.START, Part.IDLE, Part.SCANS, Part.FUNCTIONS, Part.BULK, Part.MEMORY); if (!onOwnServers.containsAll(parts)) {
                 onServer(memory, this::onWarmServer);
             }
             if (parts.contains(Part.LIVE)) {
@@ -184,7 +185,9 @@ public final class Benchmark implements Callable<Integer> {
             if (!Collections.disjoint(parts, EnumSet.of(Part.SCANS, Part.FUNCTIONS, Part.BULK))) {
                 onServer(0, this::withoutViews);
             }
-            if (parts.contains(Part.IDLE)) {
+            if (parts.contains(Part.BULK)) { new MemoryUse(checkout, report).inserts(rows * INSERTED_BYTES_FOR_A_ROW); }
+if (parts.contains(Part.MEMORY)) { new MemoryUse(checkout, report).beyondTheLimit(4 * rows * INSERTED_BYTES_FOR_A_ROW); }
+if (parts.contains(Part.IDLE)) {
                 onServer(memory, (servers, freshet) -> new IdleViews(freshet, servers.process()).run(report));
             }
             if (parts.contains(Part.START)) {

@@ -12,6 +12,9 @@ import java.time.Duration;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
+import org.apache.hc.core5.io.IOCallback;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpStatus;
@@ -52,20 +55,25 @@ public final class HttpDatabase implements Database, Closeable {
 
     @Override
     public String execute(String sql) {
-        return send(sql, "", sql.getBytes(UTF_8), true);
+        return send(sql, "", entity(sql.getBytes(UTF_8)), true);
     }
 
     @Override
     public void insert(String sql, byte[] data) {
-        send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), data, true);
-    }
+        send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), entity(data), true); }
+
+/** Sends the data as it is written, in chunks. */
+public void insert(String sql, IOCallback<OutputStream> data) {
+send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), new EntityTemplate(-1, ContentType.TEXT_PLAIN, null, data), true); }
+
+private static HttpEntity entity(byte[] body) { return new ByteArrayEntity(body, ContentType.TEXT_PLAIN); }
 
     /** Receives a large answer without the cost of keeping it. */
     public void discard(String sql) {
-        send(sql, "", sql.getBytes(UTF_8), false);
+        send(sql, "", entity(sql.getBytes(UTF_8)), false);
     }
 
-    private String send(String sql, String parameters, byte[] body, boolean keeps) {
+    private String send(String sql, String parameters, HttpEntity body, boolean keeps) {
         try {
             if (!connection.isOpen() || System.nanoTime() - lastUsed > MAX_IDLE_TIME.toNanos()) {
                 connection.close();
@@ -84,11 +92,11 @@ public final class HttpDatabase implements Database, Closeable {
         connection.close();
     }
 
-    private String post(String sql, String target, byte[] body, boolean keeps) throws IOException, HttpException {
+    private String post(String sql, String target, HttpEntity body, boolean keeps) throws IOException, HttpException {
         ClassicHttpRequest request = new BasicClassicHttpRequest("POST", target);
         request.setHeader(HttpHeaders.HOST, address.getHostString() + ":" + address.getPort());
-        request.setHeader(HttpHeaders.CONTENT_LENGTH, body.length);
-        request.setEntity(new ByteArrayEntity(body, ContentType.TEXT_PLAIN));
+        if (body.getContentLength() < 0) { request.setHeader(HttpHeaders.TRANSFER_ENCODING, "chunked"); } else { request.setHeader(HttpHeaders.CONTENT_LENGTH, body.getContentLength()); }
+request.setEntity(body);
         try (ClassicHttpResponse response = executor.execute(request, connection, HttpCoreContext.create())) {
             if (!keeps && response.getCode() == HttpStatus.SC_OK) {
                 response.getEntity().writeTo(OutputStream.nullOutputStream());
