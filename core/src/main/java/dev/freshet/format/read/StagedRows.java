@@ -298,7 +298,8 @@ private void setNumber(Slot slot, long number) { slot.everUsual = true; block.se
         Supplier<Expression> ofText =
                 () -> Expressions.apply("CAST", text(field), text -> FieldConversions.fromEngineText(text, type));
         Type inUtc = type.base() instanceof Type.Moment moment ? moment.withZone(ZoneOffset.UTC) : type;
-        return orDefault(value(field, ofText, inUtc), type);
+        Expression value = value(field, ofText, inUtc);
+return slots[field].everUsual && !slots[field].everUnusual && !mayLackValue(field) ? value : orDefault(value, type);
     }
 
     public static Expression orDefault(Expression value, Type type) {

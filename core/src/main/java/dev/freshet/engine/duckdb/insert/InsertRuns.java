@@ -70,10 +70,7 @@ public final class InsertRuns {
                 .flatMap(pipeline -> pipeline.source() instanceof Plan.FileScan scan
                                 && scan.layout() instanceof FileLayout.Blocks blocks
                                 && blocks.end() == 1
-                        ? pipeline.orderInSpool()
-                                .map(order -> pipeline.over(numbered(
-                                        scan, new FileLayout.Blocks(0, 1, order, false, blocks.binary()), pipeline)))
-                        : Optional.empty())
+                        && pipeline.isSortedBySpool() ? Optional.of(pipeline.over(numbered(scan, new FileLayout.Blocks(0, 1, pipeline.leadingKeysInSpool(), false, blocks.binary()), pipeline))) : Optional.<Plan>empty())
                 .orElse(rows);
     }
 
@@ -109,12 +106,12 @@ public final class InsertRuns {
             return false;
         }
         List<Integer> sizes = BlockSpool.blockBytes(scan.paths().get(0));
-        long bytes = 0;
-        for (int first = 0, end = 1; end <= sizes.size(); end++) {
+        // DuckDB's sort fetches its rows with far fewer cache misses if each block is in order already.
+List<Integer> order = pipeline.leadingKeysInSpool();
+long bytes = 0; for (int first = 0, end = 1; end <= sizes.size(); end++) {
             bytes += sizes.get(end - 1);
             if (bytes >= runBytes || end == sizes.size()) {
-                FileLayout.Blocks run =
-                        new FileLayout.Blocks(first, end, List.of(), pipeline.endsWithNumber(), all.binary());
+                FileLayout.Blocks run = new FileLayout.Blocks(first, end, order, pipeline.endsWithNumber(), all.binary());
                 insert.accept(pipeline.sortedOver(numbered(scan, run, pipeline)));
                 first = end;
                 bytes = 0;

@@ -82,25 +82,22 @@ record RowPipeline(Plan source, List<Plan.Unary> steps, int belowNumber, Column 
                 && last.children().get(1) instanceof Expression.Literal;
     }
 
-    /** The columns of a spool whose order, with ties left as they came, is that of the sort. A check must meet rows as they came. */
-    Optional<List<Integer>> orderInSpool() {
-        if (!endsWithNumber()
-                || keys.stream().anyMatch(key -> key.descending() || key.nullsFirst())
-                || steps.stream().anyMatch(Plan.Filter.class::isInstance)) {
-            return Optional.empty();
-        }
-        List<Integer> order = new ArrayList<>();
-        for (SortKey given : keys.subList(0, keys.size() - 1)) {
-            Expression key = onSource(given.expression());
-            if (Expressions.isCall(key, FileLayout.Blocks.IN_ORDER)
-                    && key.children().get(0) instanceof Column column) {
-                order.add(source.columns().indexOf(column));
-            } else if (!(key instanceof Expression.Literal)) {
-                return Optional.empty();
-            }
-        }
-        return Optional.of(order);
-    }
+    /**
+ * The columns of a spool whose order is that of the sort's first keys. There are none if the order in which rows reach the sort
+ * would show, as it does in the row that a check fails on.
+ */
+List<Integer> leadingKeysInSpool() {
+return !mayReorder() ? List.of() : ownKeys().stream()
+.takeWhile(key -> Expressions.isCall(key, FileLayout.Blocks.IN_ORDER) && key.children().get(0) instanceof Column)
+.map(key -> source.columns().indexOf((Column) key.children().get(0))).toList(); }
+
+/** Whether those columns, with ties left as they came, give the whole order. */
+boolean isSortedBySpool() { return mayReorder() && leadingKeysInSpool().size() == ownKeys().size(); }
+
+private boolean mayReorder() { return endsWithNumber() && keys.stream().noneMatch(key -> key.descending() || key.nullsFirst()) && steps.stream().noneMatch(Plan.Filter.class::isInstance); }
+
+/** The keys before the number, on the source's columns and without constants. */
+private List<Expression> ownKeys() { return keys.subList(0, keys.size() - 1).stream().map(key -> onSource(key.expression())).filter(key -> !(key instanceof Expression.Literal)).toList(); }
 
     private Expression onSource(Expression value) {
         Expression result = value;
