@@ -1,5 +1,6 @@
 package dev.freshet.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.testing.TestDatabase;
@@ -109,8 +110,16 @@ class LargeFilesTest {
         }
     }
 
-    @Test
-    void binaryFilesKeepTheirOrderAndTheirRareValues() {
+    @Test void anErrorInABinaryFileNamesTheFirstBadRow() throws IOException {
+for (String format : List.of("Native", "RowBinary")) {
+Path file = folder.resolve(format);
+db.execute("SELECT toUInt32(if(number IN (200000, 280000), 1000000, 1)) AS d, '%s' AS s FROM numbers(300000) INTO OUTFILE '%s' FORMAT %s".formatted(PADDING, file, format));
+String bytes = Files.readString(file, ISO_8859_1).replace("UInt32", "Date32");
+Files.writeString(file, bytes.substring(0, bytes.length() - 1), ISO_8859_1);
+
+assertThat(db.failure("SELECT count() FROM file('%s', %s, 'd Date32, s String')".formatted(file, format))).hasMessageContaining("At row 200001 "); } }
+
+@Test void binaryFilesKeepTheirOrderAndTheirRareValues() {
         db.execute("""
                 CREATE TABLE source ORDER BY n AS SELECT toUInt32(number) AS n, if(n % 3 = 0, NULL, -toInt64(n)) AS i,
                     if(n % 1000 = 0, 18446744073709551615, number) AS u, if(n % 999 = 0, nan, n / 7) AS f,

@@ -1,5 +1,6 @@
 package dev.freshet.format.codec;
 
+import java.util.Arrays;
 import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -60,7 +61,21 @@ public long offset() {
         return atEnd() ? -1 : buffer[position] & 0xFF;
     }
 
-    /** Whether the buffer has so many more bytes. It reads on for them, so that no value gets another form for lying at a buffer's end. */
+    /** Some whole rows, as an input of their own. */
+public record Rows(BinaryInput input, int count) {}
+
+/** Takes the rows that lie wholly within so many of the next bytes. It waits for those bytes, or for the end of the data. */
+public Rows takeRows(BinarySkimmer row, int maxBytes) {
+if (buffer.length < maxBytes) { buffer = Arrays.copyOf(buffer, maxBytes); }
+has(maxBytes);
+int end = position; int count = 0;
+for (int next; (next = row.after(buffer, end, limit)) > end; end = next) { count++; }
+BinaryInput rows = new BinaryInput(InputStream.nullInputStream(), offset(), 0, cancellation);
+if (count > 0) { rows.buffer = Arrays.copyOfRange(buffer, position, end); rows.limit = end - position; }
+position = end;
+return new Rows(rows, count); }
+
+/** Whether the buffer has so many more bytes. It reads on for them, so that no value gets another form for lying at a buffer's end. */
 boolean has(int length) { while (limit - position < length) { if (length > buffer.length || !fill()) { return false; } } return true; }
 
 /** A number that lies in the buffer, and is not taken. */

@@ -24,6 +24,7 @@ public final class Zones {
     private static final long MICROS = 1_000_000;
     private static final long HOUR = 3600 * MICROS;
     private static final long DAY = 24 * HOUR;
+
     private static final Map<Long, ZoneOffsets> TABLES = new ConcurrentHashMap<>();
     private static final List<Class<?>> TIME_AND_ZONE = List.of(LocalDateTime.class, Long.class);
 
@@ -58,17 +59,19 @@ public final class Zones {
         return key;
     }
 
+    /** Whether the zone's hours since 1970 all start where a quarter of an hour does in UTC. */
+    public static boolean keepsQuarterHours(ZoneId zone) {
+        return requireNonNull(TABLES.get(key(zone))).isAligned(HOUR / 4);
+    }
+
     /** The zone that a kernel's second argument names. */
     static ZoneOffsets zone(Kernel.Chunk chunk) {
         return requireNonNull(TABLES.get(chunk.constantLong(1)));
     }
 
     private static long[] toLocal(Kernel.Chunk chunk) {
-        ZoneOffsets zone = zone(chunk);
         long[] times = chunk.longs(0);
-        for (int row = 0; row < times.length; row++) {
-            times[row] += zone.at(times[row]);
-        }
+        zone(chunk).toLocal(times);
         return times;
     }
 

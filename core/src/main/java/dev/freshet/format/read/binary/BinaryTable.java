@@ -34,7 +34,7 @@ public interface BinaryTable {
     /** Some rows that another thread may read. */
 record Part(BinaryTable table, long rows) {}
 
-/** Takes the next rows off the table, if it has a block of at least so many whose end is known. Otherwise it gives null. */
+/** Takes the next rows off the table, if it knows where they end and they are worth it, as so many are. Otherwise it gives null. */
 default @Nullable Part split(int minRows) { return null; }
 
 /** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */

@@ -1,5 +1,7 @@
 package dev.freshet.format.read.binary;
 
+import dev.freshet.format.codec.BinarySkimmer;
+import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.context.FormatSettings;
@@ -38,11 +40,18 @@ public final class RowBinaryTable implements BinaryTable {
         }
     }
 
-    private final Source source;
-    private final BinaryInput in;
+    private static final int PART_BYTES = 1 << 20;
+
+private final Source source; private final BinaryInput in;
     private final boolean marksDefaults;
     private final List<Field> columns;
     private final List<BinaryDecoder> decoders;
+
+/** It is made for the first part. */
+private @Nullable BinarySkimmer skimmer;
+
+/** After a row that could not be skimmed, rows are decoded one by one up to this offset. */
+private long splitsFrom;
 
     /** @param wanted is empty to take the header's columns as they are */
     public RowBinaryTable(Layout layout, Source source, BinaryInput in, List<Field> wanted, Settings settings) {
@@ -54,10 +63,21 @@ public final class RowBinaryTable implements BinaryTable {
         } catch (QueryException failure) {
             throw BinaryTable.at("the header", source, null, failure);
         }
-        decoders = columns.stream()
-                .map(column -> BinaryDecoder.rowBinary(column.type(), in, false))
-                .toList();
-    }
+        decoders = decoders(columns, in); }
+
+private RowBinaryTable(RowBinaryTable whole, BinaryInput rows) { source = whole.source; in = rows; marksDefaults = whole.marksDefaults; columns = whole.columns; decoders = decoders(columns, rows); }
+
+private static List<BinaryDecoder> decoders(List<Field> columns, BinaryInput in) {
+return columns.stream().map(column -> BinaryDecoder.rowBinary(column.type(), in, false)).toList(); }
+
+/** A part goes by its bytes, so it may have fewer rows than were asked for. */
+@Override public @Nullable Part split(int minRows) {
+if (in.offset() < splitsFrom) { return null; }
+if (skimmer == null) {
+skimmer = BinarySkimmer.all(columns.stream().map(column -> BinarySkimmer.of(column.type())).map(value -> marksDefaults ? BinarySkimmer.flagged(value) : value).toList()); }
+BinaryInput.Rows rows = in.takeRows(skimmer, PART_BYTES);
+splitsFrom = rows.count() == 0 ? in.offset() + PART_BYTES : 0;
+return rows.count() == 0 ? null : new Part(new RowBinaryTable(this, rows.input()), rows.count()); }
 
     private List<Field> header(Header header, List<Field> wanted, Settings settings) {
         int count = BinaryTable.columnCount(in);
