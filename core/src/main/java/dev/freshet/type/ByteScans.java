@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Looks through bytes eight at a time. */
+/** Works on bytes eight at a time. */
 public final class ByteScans {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
@@ -24,7 +24,14 @@ public final class ByteScans {
         return (seen & HIGH_BITS) == 0;
     }
 
-    /** How often an ASCII character occurs. */
+    /** Copies bytes to the end of a growing buffer, whose next few bytes it may overwrite. For a few, that is quicker than a call. */
+public static void append(byte[] from, int start, byte[] to, int at, int length) {
+if (length >= 0 && length <= 2 * Long.BYTES && from.length - start >= 2 * Long.BYTES && to.length - at >= 2 * Long.BYTES) {
+WORDS.set(to, at, (long) WORDS.get(from, start));
+WORDS.set(to, at + Long.BYTES, (long) WORDS.get(from, start + Long.BYTES));
+} else { System.arraycopy(from, start, to, at, length); } }
+
+/** How often an ASCII character occurs. */
     public static int count(byte[] bytes, int start, int end, char wanted) {
         int count = 0;
         int at = start;

@@ -123,10 +123,10 @@ assertThat(db.failure("SELECT count() FROM file('%s', %s, 'd Date32, s String')"
         db.execute("""
                 CREATE TABLE source ORDER BY n AS SELECT toUInt32(number) AS n, if(n % 3 = 0, NULL, -toInt64(n)) AS i,
                     if(n % 1000 = 0, 18446744073709551615, number) AS u, if(n % 999 = 0, nan, n / 7) AS f,
-                    toDecimal64(i, 3) AS m, toDate32('1950-01-01') + n % 90000 AS d, [n % 5] AS a,
+                    toDecimal64(i, 3) AS m, toInt8(n) AS b, toUInt16(n) AS w, toInt32(n * 100003) AS j, toUInt32(n * 100003) AS k, toDate32('1950-01-01') + n % 90000 AS d, [n % 5] AS a,
                     fromUnixTimestamp64Milli(toInt64(n) * 20000001 - 100000000000, 'Asia/Tokyo') AS t,
                     if(n = 280000, unhex('FF'), toString(n)) AS s FROM numbers(300000)""");
-        String digest = "SELECT count(), sum(cityHash64(toString((_block_offset, n, i, u, f, m, d, a, t, hex(s)))) % 1000003) FROM ";
+        String digest = "SELECT count(), sum(cityHash64(toString((_block_offset, n, i, u, f, m, b, w, j, k, d, a, t, hex(s)))) % 1000003) FROM ";
         for (String format : List.of("Native", "RowBinary", "Arrow", "ArrowStream")) {
             Path file = folder.resolve(format);
             db.execute(

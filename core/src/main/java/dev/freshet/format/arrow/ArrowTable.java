@@ -1,5 +1,6 @@
 package dev.freshet.format.arrow;
 
+import dev.freshet.format.codec.Row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.Cancellation;
@@ -49,7 +50,11 @@ private final boolean isPart;
 
     private final Cancellation cancellation;
     private final List<ArrowDecoder> values = new ArrayList<>();
-    private int row = -1; private boolean isOver;
+    
+/** Only a part has them, as its vectors do not change. */
+private FlatColumn[] flat = {};
+
+private int row = -1; private boolean isOver;
 
 /** What went wrong as a batch was loaded ahead. It is reported with the row that needs the batch. */
 private @Nullable Exception failedAhead;
@@ -148,6 +153,10 @@ TransferPair pair = vector.getTransferPair(vector.getField(), memory); pair.tran
 ArrowTable part = new ArrowTable(source, reader, new VectorSchemaRoot(batch.getSchema(), moved, batch.getRowCount()), true, wanted, memory, cancellation);
 part.row = row; row += rows;
 return new Part(part, rows); }
+
+@Override protected boolean readDirectly(int column, Row cells) {
+if (isPart && flat.length == 0) { flat = new FlatColumn[values.size()]; Arrays.setAll(flat, i -> batch.getVector(i).getValueCount() < batch.getRowCount() ? FlatColumn.NONE : FlatColumn.of(batch.getVector(i), values.get(i).type())); }
+return isPart && flat[column].read(row, cells); }
 
 private void loadAhead() {
 try { isOver = !advance(); row--; } catch (IOException | RuntimeException failure) { failedAhead = failure; isOver = true; } }

@@ -17,7 +17,10 @@ public final class NumberDecoders {
     private static final long MICROS_IN_A_SECOND = 1_000_000;
 
     /** A value from the least to the most is multiplied by the factor. Any other needs the exact decoder, which also words the errors. */
-    private record Form(boolean isSigned, long least, long most, long factor) {}
+    public record Form(boolean isSigned, long least, long most, long factor) {
+/** Makes the value that of the row's current cell, or returns false. */
+public boolean offer(long value, Row row) { boolean isTaken = row.takesNumber() && value >= least && value <= most;
+if (isTaken) { row.setNumber(value * factor); } return isTaken; } }
 
     private NumberDecoders() {}
 
@@ -34,18 +37,13 @@ public final class NumberDecoders {
         }
         int width = BinaryTypes.width(type);
         return row -> {
-            if (row.takesNumber() && in.has(width)) { long value = in.peek(width, form.isSigned);
-                if (value >= form.least && value <= form.most) {
-                    in.skipBuffered(width);
-                    row.setNumber(value * form.factor);
-                    return true;
-                }
-            }
+            if (row.takesNumber() && in.has(width) && form.offer(in.peek(width, form.isSigned), row)) { in.skipBuffered(width); return true; }
             return exact.read(row);
         };
     }
 
-    private static @Nullable Form form(Type type) {
+    /** The form of a type without wrappers, if it has one. */
+public static @Nullable Form form(Type type) {
         if (FastFieldParser.of(type).isEmpty() || BinaryTypes.width(type) > Long.BYTES) {
             return null;
         } else if (type instanceof Type.Int integer) {

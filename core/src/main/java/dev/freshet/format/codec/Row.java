@@ -109,7 +109,7 @@ public long number(int cell) { return numbers[cell]; }
 
     public void append(byte[] from, int start, int end) {
         reserve(end - start);
-        System.arraycopy(from, start, bytes, length, end - start);
+        ByteScans.append(from, start, bytes, length, end - start);
         length += end - start;
     }
 

@@ -41,7 +41,7 @@ public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments,
     static final class Cursor {
         private long[] gathered = {};
         private int[] rows = {};
-        private @Nullable SpoolBlock block;
+        private @Nullable SpoolBlock block; private @Nullable VectorWriter lastWriter;
 
         /** The block's rows in the order in which they are given. */
         private int[] places = {};
@@ -68,7 +68,7 @@ public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments,
             }
             for (int i = 0; i < progress.wanted.size(); i++) {
                 int column = progress.wanted.get(i);
-                VectorWriter vector = new VectorWriter(chunk.vector(i), count);
+                VectorWriter vector = new VectorWriter(chunk.vector(i), count, lastWriter); lastWriter = vector;
                 if (column < 0) {
                     // To count rows, DuckDB may ask for a column that is not there.
                     Arrays.stream(rows).forEach(vector::setNull);

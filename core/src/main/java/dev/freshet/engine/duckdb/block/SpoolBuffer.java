@@ -58,7 +58,7 @@ final class SpoolBuffer {
             cells.text = Arrays.copyOf(
                     cells.text, Math.max(Math.addExact(cells.textLength, length), 2 * cells.textLength));
         }
-        System.arraycopy(from, start, cells.text, cells.textLength, length);
+        ByteScans.append(from, start, cells.text, cells.textLength, length);
         set(column, (long) cells.textLength << Integer.SIZE | length);
         cells.textLength += length;
         textBytes += length;

@@ -1,5 +1,7 @@
 package dev.freshet.engine.duckdb.vector;
 
+import dev.freshet.type.ByteScans;
+import org.jspecify.annotations.Nullable;
 import static dev.freshet.engine.duckdb.vector.VectorReader.HIGH_BITS;
 import static dev.freshet.engine.duckdb.vector.VectorReader.MAX_INLINE_LENGTH;
 import static dev.freshet.engine.duckdb.vector.VectorReader.STRING_WIDTH;
@@ -27,7 +29,7 @@ public final class VectorWriter {
     private final BitSet nulls = new BitSet(0);
 
     /** The strings of the rows from {@link #first} up to {@link #next}. */
-    private byte[] waiting = {};
+    private byte[] waiting;
 
     private final long[] lengths;
     private int used;
@@ -36,7 +38,10 @@ public final class VectorWriter {
     private int longest;
     private int notText;
 
-    public VectorWriter(DuckDBWritableVector vector, int size) {
+    public VectorWriter(DuckDBWritableVector vector, int size) { this(vector, size, null); }
+
+/** @param finished is a writer whose memory this one takes over */
+public VectorWriter(DuckDBWritableVector vector, int size, @Nullable VectorWriter finished) { waiting = finished == null ? new byte[0] : finished.waiting;
         this.vector = vector;
         this.size = size;
         type = vector.getType();
@@ -75,7 +80,7 @@ public final class VectorWriter {
         if (waiting.length - used < length + STRING_WIDTH) {
             makeRoom(row, length);
         }
-        System.arraycopy(bytes, start, waiting, used, length);
+        ByteScans.append(bytes, start, waiting, used, length);
         used += length;
         lengths[row - first] += length;
         longest = Math.max(longest, (int) lengths[row - first]);
@@ -109,7 +114,7 @@ public final class VectorWriter {
     }
 
     private void flush() {
-        if (!isAscii()) {
+        if (!ByteScans.isAscii(waiting, 0, used)) {
             encode();
         }
         if (longest <= MAX_INLINE_LENGTH) {
@@ -123,17 +128,7 @@ public final class VectorWriter {
         longest = 0;
     }
 
-    private boolean isAscii() {
-        long seen = 0;
-        int at = 0;
-        for (; at + Long.BYTES <= used; at += Long.BYTES) {
-            seen |= (long) WORDS.get(waiting, at);
-        }
-        for (; at < used; at++) {
-            seen |= waiting[at];
-        }
-        return (seen & HIGH_BITS) == 0;
-    }
+    
 
     /** Replaces the waiting strings that are not text by their stored forms. */
     private void encode() {

@@ -41,7 +41,10 @@ public abstract class TranscodedTable implements BinaryTable {
     /** Writes a value of the current row. It is called for each column in turn. */
     protected abstract void write(int column, BinaryOutput out) throws IOException;
 
-    protected final void addColumn(String name, Type type) {
+    /** Adds a value of the current row to its cell without the detour through RowBinary, or returns false. */
+protected boolean readDirectly(int column, Row row) { return false; }
+
+protected final void addColumn(String name, Type type) {
         columns.add(new Field(name, type));
         decoders.add(BinaryDecoder.rowBinary(type, in, false));
     }
@@ -110,10 +113,7 @@ public abstract class TranscodedTable implements BinaryTable {
             }
             for (int i = 0; i < columns.size(); i++) {
                 column = columns.get(i).name();
-                encoded.clear();
-                write(i, encoded);
-                in.readFrom(encoded);
-                decoders.get(i).readCell(row);
+                if (readDirectly(i, row)) { row.endCell(Row.Kind.QUOTED); } else { encoded.clear(); write(i, encoded); in.readFrom(encoded); decoders.get(i).readCell(row); }
             }
             return true;
         } catch (QueryException failure) {

@@ -24,7 +24,9 @@ final class FlatJson implements TextInput.Shortcut {
     private static final byte[] FALSE = "false".getBytes(UTF_8);
 
     private final List<String> keys = new ArrayList<>();
-    private final List<byte[]> keyBytes = new ArrayList<>();
+    
+/** Each key's text, with its quotes. */
+private final List<byte[]> keyBytes = new ArrayList<>();
 
     /** The byte at {@code start} must be the object's opening brace. */
     @Override
@@ -32,10 +34,7 @@ final class FlatJson implements TextInput.Shortcut {
         int at = start;
         do {
             int key = afterSpaces(text, at + 1, limit);
-            at = afterKey(text, key, limit);
-            if (at == DECLINED || !addKey(text, key + 1, at - 1, row)) {
-                return DECLINED;
-            }
+            at = addKey(text, key, limit, row); if (at == DECLINED) { return DECLINED; }
             at = afterSpaces(text, at, limit);
             if (at == limit || text[at] != ':') {
                 return DECLINED;
@@ -49,21 +48,18 @@ final class FlatJson implements TextInput.Shortcut {
         return at < limit && text[at] == '}' ? at + 1 : DECLINED;
     }
 
-    private boolean addKey(byte[] text, int start, int end, Row row) {
-        int place = row.size();
-        if (place == keys.size()
-                || !Arrays.equals(text, start, end, keyBytes.get(place), 0, keyBytes.get(place).length)) {
-            String key = new String(text, start, end - start, UTF_8);
-            if (end - start > MAX_KEY_LENGTH || key.indexOf('\uFFFD') >= 0) {
-                return false;
-            }
-            keys.subList(place, keys.size()).clear();
-            keyBytes.subList(place, keyBytes.size()).clear();
-            keys.add(key);
-            keyBytes.add(Arrays.copyOfRange(text, start, end));
-        }
-        return row.keys().add(keys.get(place));
-    }
+    /** Returns the place after the key, which mostly is the one that the last row had in its place. */
+private int addKey(byte[] text, int start, int limit, Row row) {
+int place = row.size();
+if (place == keys.size() || afterWord(text, start, limit, keyBytes.get(place)) == DECLINED) {
+int end = afterKey(text, start, limit);
+if (end == DECLINED || end - start > MAX_KEY_LENGTH) { return DECLINED; }
+String key = new String(text, start + 1, end - start - 2, UTF_8);
+if (key.indexOf('\uFFFD') >= 0) { return DECLINED; }
+keys.subList(place, keys.size()).clear(); keyBytes.subList(place, keyBytes.size()).clear();
+keys.add(key); keyBytes.add(Arrays.copyOfRange(text, start, end)); }
+row.keys().add(keys.get(place));
+return start + keyBytes.get(place).length; }
 
     private static int addValue(byte[] text, int start, int limit, Row row) {
         if (start == limit) {
@@ -114,8 +110,10 @@ while (end < limit && isPlain(text[end])) { end++; }
 return end < limit && text[end] == '"' ? end + 1 : DECLINED; }
 
 private static int afterWord(byte[] text, int start, int limit, byte[] word) {
-        int end = start + word.length;
-        return end <= limit && Arrays.equals(text, start, end, word, 0, word.length) ? end : DECLINED;
+        if (word.length > limit - start) { return DECLINED; }
+int differing = 0;
+for (int i = 0; i < word.length; i++) { differing |= text[start + i] ^ word[i]; }
+return differing == 0 ? start + word.length : DECLINED;
     }
 
     /** Finds the end of a number without an exponent. If an exponent follows, the caller declines the row. */
