@@ -1,19 +1,13 @@
 package dev.freshet;
 
-import dev.freshet.storage.folder.TemporaryFolder;
-import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
-
 import dev.freshet.access.Accounts;
 import dev.freshet.access.Login;
 import dev.freshet.context.Cancellation;
-import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.session.Instance;
 import dev.freshet.storage.commit.Write;
-import dev.freshet.storage.folder.Folders;
-import java.io.IOException;
+import dev.freshet.storage.folder.TemporaryFolder;
 import java.net.InetAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -29,7 +23,7 @@ public final class Freshet implements AutoCloseable {
     private final Instance instance;
     private final @Nullable TemporaryFolder toDelete;
 
-private Freshet(Instance instance, @Nullable TemporaryFolder toDelete) {
+    private Freshet(Instance instance, @Nullable TemporaryFolder toDelete) {
         this.instance = instance;
         this.toDelete = toDelete;
     }
@@ -55,7 +49,11 @@ private Freshet(Instance instance, @Nullable TemporaryFolder toDelete) {
 
     public static Freshet temporary(Map<String, String> settings) {
         TemporaryFolder folder = TemporaryFolder.in(Path.of(System.getProperty("java.io.tmpdir")));
-try { return new Freshet(Instance.open(folder.database(), settings, Clock.systemUTC()), folder); } catch (RuntimeException failure) { folder.close(); throw failure;
+        try {
+            return new Freshet(Instance.open(folder.database(), settings, Clock.systemUTC()), folder);
+        } catch (RuntimeException failure) {
+            folder.close();
+            throw failure;
         }
     }
 
@@ -104,5 +102,7 @@ try { return new Freshet(Instance.open(folder.database(), settings, Clock.system
     public synchronized void close() {
         instance.close();
         if (toDelete != null) {
-            toDelete.close(); } }
+            toDelete.close();
+        }
+    }
 }

@@ -61,9 +61,9 @@ public final class Benchmark implements Callable<Integer> {
     private static final long MAX_ROWS = 10_000_000_000L;
     private static final Duration IDLING = Duration.ofSeconds(2);
     /** With the default number of rows, the larger insert has 5 GB and the part {@code memory} 20 GB. */
-private static final long INSERTED_BYTES_FOR_A_ROW = 250;
+    private static final long INSERTED_BYTES_FOR_A_ROW = 250;
 
-private static final double MIN_SCALE = 0.01;
+    private static final double MIN_SCALE = 0.01;
 
     /** Beyond this scale, the keys of orders outgrow Int32. */
     private static final double MAX_SCALE = 300;
@@ -85,7 +85,10 @@ private static final double MIN_SCALE = 0.01;
         START,
         IDLE,
         SCANS,
-        FUNCTIONS, BULK, MEMORY }
+        FUNCTIONS,
+        BULK,
+        MEMORY
+    }
 
     @Option(
             names = "--only",
@@ -168,8 +171,9 @@ private static final double MIN_SCALE = 0.01;
                     "%,d sales, %d cores",
                     rows,
                     Runtime.getRuntime().availableProcessors()));
-            Set<Part> onOwnServers =
-                    EnumSet.of(Part.LIVE, Part.TPCH, Part.START, Part.IDLE, Part.SCANS, Part.FUNCTIONS, Part.BULK, Part.MEMORY); if (!onOwnServers.containsAll(parts)) {
+            Set<Part> onOwnServers = EnumSet.of(
+                    Part.LIVE, Part.TPCH, Part.START, Part.IDLE, Part.SCANS, Part.FUNCTIONS, Part.BULK, Part.MEMORY);
+            if (!onOwnServers.containsAll(parts)) {
                 onServer(memory, this::onWarmServer);
             }
             if (parts.contains(Part.LIVE)) {
@@ -185,9 +189,13 @@ private static final double MIN_SCALE = 0.01;
             if (!Collections.disjoint(parts, EnumSet.of(Part.SCANS, Part.FUNCTIONS, Part.BULK))) {
                 onServer(0, this::withoutViews);
             }
-            if (parts.contains(Part.BULK)) { new MemoryUse(checkout, report).inserts(rows * INSERTED_BYTES_FOR_A_ROW); }
-if (parts.contains(Part.MEMORY)) { new MemoryUse(checkout, report).beyondTheLimit(4 * rows * INSERTED_BYTES_FOR_A_ROW); }
-if (parts.contains(Part.IDLE)) {
+            if (parts.contains(Part.BULK)) {
+                new MemoryUse(checkout, report).inserts(rows * INSERTED_BYTES_FOR_A_ROW);
+            }
+            if (parts.contains(Part.MEMORY)) {
+                new MemoryUse(checkout, report).beyondTheLimit(4 * rows * INSERTED_BYTES_FOR_A_ROW);
+            }
+            if (parts.contains(Part.IDLE)) {
                 onServer(memory, (servers, freshet) -> new IdleViews(freshet, servers.process()).run(report));
             }
             if (parts.contains(Part.START)) {

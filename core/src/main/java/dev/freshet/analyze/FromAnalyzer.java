@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class FromAnalyzer {
     private final QueryContext context;
     private final Aliases aliases;
-    private final List<Expr> laterClauses; private long neededRows = Long.MAX_VALUE;
+    private final List<Expr> laterClauses;
+    private long neededRows = Long.MAX_VALUE;
 
     /** @param laterClauses are the expressions that will use this clause's columns */
     FromAnalyzer(QueryContext context, Aliases aliases, List<Expr> laterClauses) {
@@ -40,9 +41,12 @@ final class FromAnalyzer {
     }
 
     /** Lets a table function that reads files stop after so many rows. */
-FromAnalyzer needing(long rows) { neededRows = rows; return this; }
+    FromAnalyzer needing(long rows) {
+        neededRows = rows;
+        return this;
+    }
 
-/** The table system.one, which a query without FROM reads. */
+    /** The table system.one, which a query without FROM reads. */
     static Relation one(List<List<String>> qualifiers) {
         return new Relation(
                 Plans.SINGLE_ROW, new Scope(List.of(new Scope.Entry("dummy", Expressions.FALSE, qualifiers, true))));

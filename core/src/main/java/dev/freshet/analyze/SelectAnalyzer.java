@@ -1,8 +1,8 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.data.LimitedRead;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.analyze.data.LimitedRead;
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.catalog.Schema;
@@ -72,14 +72,19 @@ final class SelectAnalyzer {
         return analyze(select.totals(), false);
     }
 
-    private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows) { return analyze(withTotals, nullOverNoRows, LimitedRead.expectedRows(select)); }
+    private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows) {
+        return analyze(withTotals, nullOverNoRows, LimitedRead.expectedRows(select));
+    }
 
-/** @param neededRows is how many of a file's first rows seem to be needed */
-private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows, long neededRows) { List<Expr> clauses = clauses();
+    /** @param neededRows is how many of a file's first rows seem to be needed */
+    private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows, long neededRows) {
+        List<Expr> clauses = clauses();
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
                 ? FromAnalyzer.one(List.of(List.of("one"), List.of(Schema.SYSTEM, "one")))
-                : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses).needing(neededRows).analyze(select.from());
+                : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses)
+                        .needing(neededRows)
+                        .analyze(select.from());
         Deferred deferred = new Deferred(select.windows(), nullOverNoRows);
         ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);
 
@@ -127,8 +132,10 @@ private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows, long
             builder.add(input -> Plans.sort(input, from.order()));
         }
         order.plan(builder);
-if (!LimitedRead.suffice(neededRows, from.plan(), builder.plan())) { return analyze(withTotals, nullOverNoRows, Long.MAX_VALUE); }
-return new Analyzer.Result(project(builder, list), totals);
+        if (!LimitedRead.suffice(neededRows, from.plan(), builder.plan())) {
+            return analyze(withTotals, nullOverNoRows, Long.MAX_VALUE);
+        }
+        return new Analyzer.Result(project(builder, list), totals);
     }
 
     private boolean aggregates() {

@@ -63,7 +63,7 @@ final class TableFunctions {
         boolean namesFiles = DataCalls.readsFiles(call)
                 && laterClauses.stream().map(SqlText::of).anyMatch(FILE_COLUMN.asPredicate());
         DataRequest request = DataCalls.readsFiles(call) ? request(call).needing(neededRows) : null;
-Plan plan = request == null ? analyze(call) : read(namesFiles ? request.withFileNames() : request, call);
+        Plan plan = request == null ? analyze(call) : read(namesFiles ? request.withFileNames() : request, call);
         List<List<String>> qualifiers = function.alias() == null ? List.of() : List.of(List.of(function.alias()));
         List<Column> columns = plan.columns();
         int own = columns.size() - (namesFiles ? DataRequest.FILE_COLUMNS.size() : 0);

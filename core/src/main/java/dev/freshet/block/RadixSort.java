@@ -1,16 +1,11 @@
 package dev.freshet.block;
 
-import java.util.Arrays;
-import java.util.List;
-
 /** Orders rows by signed longs. Equal rows keep their order. */
 public final class RadixSort {
     private static final int DIGIT_BITS = 12;
     private static final int DIGIT_MASK = (1 << DIGIT_BITS) - 1;
 
     private RadixSort() {}
-
-    
 
     /** Sorts the places by their keys, and looks only at the bits in which keys differ. There is a place for each key, and the given array may be overwritten. */
     public static int[] sort(int[] places, long[] keys) {

@@ -57,7 +57,9 @@ public final class ObjectSettings {
 
     public static final SettingGroup DATABASE = new SettingGroup("database");
     public static final Setting<Long> MAX_MEMORY = DATABASE.add(Setting.count(
-            "max_server_memory_usage", 0, "Bytes that queries, caches and Java's heap share; 0 is 80% of the memory of the machine or container."));
+            "max_server_memory_usage",
+            0,
+            "Bytes that queries, caches and Java's heap share; 0 is 80% of the memory of the machine or container."));
     public static final Setting<Long> MAX_VIEW_MEMORY = DATABASE.add(
             Setting.count(
                     "max_view_memory_usage",

@@ -139,9 +139,12 @@ public final class Inputs implements AutoCloseable {
     }
 
     private ReadContext context(Settings settings) {
-        return context(settings, Long.MAX_VALUE); }
+        return context(settings, Long.MAX_VALUE);
+    }
 
-private ReadContext context(Settings settings, long neededRows) { return new ReadContext(settings, cancellation, this::scratchFile, inferred, warnings::add, neededRows); }
+    private ReadContext context(Settings settings, long neededRows) {
+        return new ReadContext(settings, cancellation, this::scratchFile, inferred, warnings::add, neededRows);
+    }
 
     /** What the user should know about the data that was read, each thing once. */
     public List<String> warnings() {
@@ -151,8 +154,9 @@ private ReadContext context(Settings settings, long neededRows) { return new Rea
     /** The rows of a table function such as {@code file()} or {@code url()}. */
     public Plan read(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {
         // Inferred columns may yet be read as other types, whose notation any row may settle.
-long neededRows = DataRequest.isAuto(request.structure()) ? Long.MAX_VALUE : request.neededRows();
-DataTable table = new DataTable(context(settings, neededRows), transaction, analyzer); if (request.origin() instanceof DataRequest.Sent named) {
+        long neededRows = DataRequest.isAuto(request.structure()) ? Long.MAX_VALUE : request.neededRows();
+        DataTable table = new DataTable(context(settings, neededRows), transaction, analyzer);
+        if (request.origin() instanceof DataRequest.Sent named) {
             return named.name().equals(DataRequest.Sent.INPUT)
                     ? input(transaction, analyzer)
                     : external(named.name(), table);

@@ -20,7 +20,8 @@ public sealed interface FileLayout {
      * @param inAnyOrder lets several threads read the blocks
      * @param binary are the columns that have a string which is not UTF-8 text
      */
-    record Blocks(int first, int end, List<Integer> order, boolean inAnyOrder, Set<String> binary) implements FileLayout {
+    record Blocks(int first, int end, List<Integer> order, boolean inAnyOrder, Set<String> binary)
+            implements FileLayout {
         /** Names a call that converts an integer column, and keeps distinct values distinct and in their order. */
         public static final String IN_ORDER = "inOrder";
 

@@ -1,6 +1,5 @@
 package dev.freshet.query;
 
-import dev.freshet.type.ByteStrings;
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 
 import dev.freshet.access.Authority;
@@ -38,6 +37,7 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.SystemCatalog;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
 import dev.freshet.view.managed.CompiledView;
@@ -380,7 +380,8 @@ final class StatementSources implements Sources, DataSources {
     public Plan texts(List<String> values) {
         try (BlockSpool spool = new BlockSpool(planner.inputs().scratchFile(), List.of(Types.STRING))) {
             for (String value : values) {
-                spool.writer().setBytes(0, ByteStrings.bytes(value)); spool.writer().endRow();
+                spool.writer().setBytes(0, ByteStrings.bytes(value));
+                spool.writer().endRow();
             }
             return spool.finish();
         }

@@ -1,6 +1,5 @@
 package dev.freshet.session;
 
-import dev.freshet.storage.memory.MemoryLimit;
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.access.Logins;
 import dev.freshet.catalog.TableKinds;
@@ -21,6 +20,7 @@ import dev.freshet.statement.admin.Restores;
 import dev.freshet.statement.dml.SharedCommits;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.memory.MemoryBudget;
+import dev.freshet.storage.memory.MemoryLimit;
 import dev.freshet.storage.memory.ResidentTable;
 import dev.freshet.storage.table.DeduplicationLog;
 import dev.freshet.system.Activities;

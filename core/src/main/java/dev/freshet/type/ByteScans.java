@@ -25,13 +25,19 @@ public final class ByteScans {
     }
 
     /** Copies bytes to the end of a growing buffer, whose next few bytes it may overwrite. For a few, that is quicker than a call. */
-public static void append(byte[] from, int start, byte[] to, int at, int length) {
-if (length >= 0 && length <= 2 * Long.BYTES && from.length - start >= 2 * Long.BYTES && to.length - at >= 2 * Long.BYTES) {
-WORDS.set(to, at, (long) WORDS.get(from, start));
-WORDS.set(to, at + Long.BYTES, (long) WORDS.get(from, start + Long.BYTES));
-} else { System.arraycopy(from, start, to, at, length); } }
+    public static void append(byte[] from, int start, byte[] to, int at, int length) {
+        if (length >= 0
+                && length <= 2 * Long.BYTES
+                && from.length - start >= 2 * Long.BYTES
+                && to.length - at >= 2 * Long.BYTES) {
+            WORDS.set(to, at, (long) WORDS.get(from, start));
+            WORDS.set(to, at + Long.BYTES, (long) WORDS.get(from, start + Long.BYTES));
+        } else {
+            System.arraycopy(from, start, to, at, length);
+        }
+    }
 
-/** How often an ASCII character occurs. */
+    /** How often an ASCII character occurs. */
     public static int count(byte[] bytes, int start, int end, char wanted) {
         int count = 0;
         int at = start;
@@ -50,9 +56,11 @@ WORDS.set(to, at + Long.BYTES, (long) WORDS.get(from, start + Long.BYTES));
         int at = start;
         for (; at + Long.BYTES <= end; at += Long.BYTES) {
             long word = (long) WORDS.get(bytes, at);
-            // A byte that is too small borrows and so gets its high bit. That can mark later bytes too, but no earlier one.
-            long found = (word | (word - ' ' * ONES) | ((word ^ (one * ONES)) - ONES) | ((word ^ (other * ONES)) - ONES))
-                    & HIGH_BITS;
+            // A byte that is too small borrows and so gets its high bit. That can mark later bytes too, but no earlier
+            // one.
+            long found =
+                    (word | (word - ' ' * ONES) | ((word ^ (one * ONES)) - ONES) | ((word ^ (other * ONES)) - ONES))
+                            & HIGH_BITS;
             if (found != 0) {
                 return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
             }

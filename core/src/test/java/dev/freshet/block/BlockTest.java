@@ -4,11 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.ByteStrings;
-import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -72,6 +68,4 @@ class BlockTest {
 
         assertThat(builder.build().rows()).hasSize(2).containsOnly(Collections.singletonList(null));
     }
-
-    
 }

@@ -67,7 +67,10 @@ class LargeFilesTest {
     void linesInsideAFieldAreNotTakenForRows() throws IOException {
         requireRows("CSV", "repeat('\\n7,a', 9)", row -> row + ",\"" + "\n7,a".repeat(9) + "\"\n");
         requireRows("TSV", "repeat('\\n7\\ta', 9)", row -> row + "\t" + "\\\n7\\\ta".repeat(9) + "\n");
-        requireRows("JSONEachRow", "'a'", row -> "{\"n\":" + row + ",\"other\":[\n{\"n\":7}\n,\n{\"n\":7}\n],\"s\":\"a\"}\n");
+        requireRows(
+                "JSONEachRow",
+                "'a'",
+                row -> "{\"n\":" + row + ",\"other\":[\n{\"n\":7}\n,\n{\"n\":7}\n],\"s\":\"a\"}\n");
         requireRows(
                 "JSONEachRow",
                 "'a'",
@@ -78,7 +81,10 @@ class LargeFilesTest {
     void anErrorNamesTheFirstBadLine() throws IOException {
         for (String end : List.of("\n", "\r\n", "\r")) {
             IntFunction<String> good = row -> row + "," + PADDING + (row % 50_000 == 0 ? end : "\n");
-            String tooWide = file("CSV", "n UInt32, s String", row -> row % 40_000 == 0 && row > 230_000 ? "1,2,3\n" : good.apply(row));
+            String tooWide = file(
+                    "CSV",
+                    "n UInt32, s String",
+                    row -> row % 40_000 == 0 && row > 230_000 ? "1,2,3\n" : good.apply(row));
             assertThat(db.failure("SELECT count() FROM " + tooWide)).hasMessageContaining("At line 240001 ");
 
             String notANumber = file("CSV", "n UInt32, s String", row -> row == 260_001 ? "x,a\n" : good.apply(row));
@@ -88,7 +94,8 @@ class LargeFilesTest {
 
     @Test
     void aLateRowSettlesTheNotationOfAll() throws IOException {
-        String dates = file("CSV", "d Date, s String", row -> (row == 250_000 ? "25" : "01") + "/02/2024," + PADDING + "\n");
+        String dates =
+                file("CSV", "d Date, s String", row -> (row == 250_000 ? "25" : "01") + "/02/2024," + PADDING + "\n");
 
         assertThat(db.rows("SELECT min(d), max(d) FROM " + dates)).containsExactly("2024-02-01\t2024-02-25");
         assertThat(db.rows("SELECT d FROM " + dates + " LIMIT 1")).containsExactly("2024-02-01");
@@ -96,10 +103,13 @@ class LargeFilesTest {
 
     @Test
     void aLimitEndsTheReadingOnlyIfNothingElseNeedsTheRest() throws IOException {
-        String broken = file("CSV", "n UInt32, s String", row -> row == 290_000 ? "1,2,3\n" : row + "," + PADDING + "\n");
+        String broken =
+                file("CSV", "n UInt32, s String", row -> row == 290_000 ? "1,2,3\n" : row + "," + PADDING + "\n");
 
-        assertThat(db.rows("SELECT n + 1 FROM " + broken + " LIMIT 2 OFFSET 20")).containsExactly("21", "22");
-        assertThat(db.rows("SELECT n FROM " + broken + " LIMIT 1 OFFSET 200000")).containsExactly("200000");
+        assertThat(db.rows("SELECT n + 1 FROM " + broken + " LIMIT 2 OFFSET 20"))
+                .containsExactly("21", "22");
+        assertThat(db.rows("SELECT n FROM " + broken + " LIMIT 1 OFFSET 200000"))
+                .containsExactly("200000");
         for (String query : List.of(
                 "SELECT count() FROM %s LIMIT 1",
                 "SELECT n, count() OVER () FROM %s LIMIT 1",
@@ -110,23 +120,31 @@ class LargeFilesTest {
         }
     }
 
-    @Test void anErrorInABinaryFileNamesTheFirstBadRow() throws IOException {
-for (String format : List.of("Native", "RowBinary")) {
-Path file = folder.resolve(format);
-db.execute("SELECT toUInt32(if(number IN (200000, 280000), 1000000, 1)) AS d, '%s' AS s FROM numbers(300000) INTO OUTFILE '%s' FORMAT %s".formatted(PADDING, file, format));
-String bytes = Files.readString(file, ISO_8859_1).replace("UInt32", "Date32");
-Files.writeString(file, bytes.substring(0, bytes.length() - 1), ISO_8859_1);
+    @Test
+    void anErrorInABinaryFileNamesTheFirstBadRow() throws IOException {
+        for (String format : List.of("Native", "RowBinary")) {
+            Path file = folder.resolve(format);
+            db.execute(
+                    "SELECT toUInt32(if(number IN (200000, 280000), 1000000, 1)) AS d, '%s' AS s FROM numbers(300000) INTO OUTFILE '%s' FORMAT %s"
+                            .formatted(PADDING, file, format));
+            String bytes = Files.readString(file, ISO_8859_1).replace("UInt32", "Date32");
+            Files.writeString(file, bytes.substring(0, bytes.length() - 1), ISO_8859_1);
 
-assertThat(db.failure("SELECT count() FROM file('%s', %s, 'd Date32, s String')".formatted(file, format))).hasMessageContaining("At row 200001 "); } }
+            assertThat(db.failure("SELECT count() FROM file('%s', %s, 'd Date32, s String')".formatted(file, format)))
+                    .hasMessageContaining("At row 200001 ");
+        }
+    }
 
-@Test void binaryFilesKeepTheirOrderAndTheirRareValues() {
+    @Test
+    void binaryFilesKeepTheirOrderAndTheirRareValues() {
         db.execute("""
                 CREATE TABLE source ORDER BY n AS SELECT toUInt32(number) AS n, if(n % 3 = 0, NULL, -toInt64(n)) AS i,
                     if(n % 1000 = 0, 18446744073709551615, number) AS u, if(n % 999 = 0, nan, n / 7) AS f,
                     toDecimal64(i, 3) AS m, toInt8(n) AS b, toUInt16(n) AS w, toInt32(n * 100003) AS j, toUInt32(n * 100003) AS k, toDate32('1950-01-01') + n % 90000 AS d, [n % 5] AS a,
                     fromUnixTimestamp64Milli(toInt64(n) * 20000001 - 100000000000, 'Asia/Tokyo') AS t,
                     if(n = 280000, unhex('FF'), toString(n)) AS s FROM numbers(300000)""");
-        String digest = "SELECT count(), sum(cityHash64(toString((_block_offset, n, i, u, f, m, b, w, j, k, d, a, t, hex(s)))) % 1000003) FROM ";
+        String digest =
+                "SELECT count(), sum(cityHash64(toString((_block_offset, n, i, u, f, m, b, w, j, k, d, a, t, hex(s)))) % 1000003) FROM ";
         for (String format : List.of("Native", "RowBinary", "Arrow", "ArrowStream")) {
             Path file = folder.resolve(format);
             db.execute(

@@ -68,9 +68,11 @@ class InsertRunsTest {
     void parquetIsReadInRunsUnlessItHasAColumnOfRowNumbers() {
         String rows = ROWS.replace("repeat('x', 1000)", "concat(lower(hex(MD5(toString(id)))), repeat('x', 968))");
         // Writing so wide a row group takes more memory than reading it.
-try (TestDatabase larger = new TestDatabase(folder.resolve("larger"))) { larger.execute(rows + " INTO OUTFILE '%s' FORMAT Parquet".formatted(folder.resolve("plain"))); }
-db.execute("INSERT INTO t FROM INFILE '%s' FORMAT Parquet".formatted(folder.resolve("plain")));
-requireRuns("t");
+        try (TestDatabase larger = new TestDatabase(folder.resolve("larger"))) {
+            larger.execute(rows + " INTO OUTFILE '%s' FORMAT Parquet".formatted(folder.resolve("plain")));
+        }
+        db.execute("INSERT INTO t FROM INFILE '%s' FORMAT Parquet".formatted(folder.resolve("plain")));
+        requireRuns("t");
 
         db.execute(
                 "SELECT id, key, left(text, 32) AS text, -1 AS file_row_number FROM t INTO OUTFILE '%s' FORMAT Parquet"
@@ -87,7 +89,9 @@ requireRuns("t");
                 "INSERT INTO t SELECT * FROM source");
         requireRuns("t");
 
-        db.execute("DELETE FROM source WHERE id % 10 = 0 OR id < 1000", "TRUNCATE TABLE t", "INSERT INTO t SELECT * FROM source");
+        db.execute(
+                "DELETE FROM source WHERE id % 10 = 0 OR id < 1000",
+                "TRUNCATE TABLE t", "INSERT INTO t SELECT * FROM source");
         assertThat(db.rows("SELECT count(), uniqExact(_block_offset), sum(id) FROM t"))
                 .isEqualTo(db.rows("SELECT count(), count(), sum(id) FROM source"));
     }

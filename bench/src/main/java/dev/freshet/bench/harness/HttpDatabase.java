@@ -13,8 +13,6 @@ import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.HttpEntity;
-import org.apache.hc.core5.http.io.entity.EntityTemplate;
-import org.apache.hc.core5.io.IOCallback;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpStatus;
@@ -22,9 +20,11 @@ import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
 import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.http.io.entity.EntityUtils;
 import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.apache.hc.core5.http.protocol.HttpCoreContext;
+import org.apache.hc.core5.io.IOCallback;
 
 /**
  * SQL over one blocking keep-alive connection. The JDK's clients would blur a read of a millisecond: one hands each
@@ -60,13 +60,21 @@ public final class HttpDatabase implements Database, Closeable {
 
     @Override
     public void insert(String sql, byte[] data) {
-        send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), entity(data), true); }
+        send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), entity(data), true);
+    }
 
-/** Sends the data as it is written, in chunks. */
-public void insert(String sql, IOCallback<OutputStream> data) {
-send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), new EntityTemplate(-1, ContentType.TEXT_PLAIN, null, data), true); }
+    /** Sends the data as it is written, in chunks. */
+    public void insert(String sql, IOCallback<OutputStream> data) {
+        send(
+                sql,
+                "&query=" + URLEncoder.encode(sql, UTF_8),
+                new EntityTemplate(-1, ContentType.TEXT_PLAIN, null, data),
+                true);
+    }
 
-private static HttpEntity entity(byte[] body) { return new ByteArrayEntity(body, ContentType.TEXT_PLAIN); }
+    private static HttpEntity entity(byte[] body) {
+        return new ByteArrayEntity(body, ContentType.TEXT_PLAIN);
+    }
 
     /** Receives a large answer without the cost of keeping it. */
     public void discard(String sql) {
@@ -95,8 +103,12 @@ private static HttpEntity entity(byte[] body) { return new ByteArrayEntity(body,
     private String post(String sql, String target, HttpEntity body, boolean keeps) throws IOException, HttpException {
         ClassicHttpRequest request = new BasicClassicHttpRequest("POST", target);
         request.setHeader(HttpHeaders.HOST, address.getHostString() + ":" + address.getPort());
-        if (body.getContentLength() < 0) { request.setHeader(HttpHeaders.TRANSFER_ENCODING, "chunked"); } else { request.setHeader(HttpHeaders.CONTENT_LENGTH, body.getContentLength()); }
-request.setEntity(body);
+        if (body.getContentLength() < 0) {
+            request.setHeader(HttpHeaders.TRANSFER_ENCODING, "chunked");
+        } else {
+            request.setHeader(HttpHeaders.CONTENT_LENGTH, body.getContentLength());
+        }
+        request.setEntity(body);
         try (ClassicHttpResponse response = executor.execute(request, connection, HttpCoreContext.create())) {
             if (!keeps && response.getCode() == HttpStatus.SC_OK) {
                 response.getEntity().writeTo(OutputStream.nullOutputStream());

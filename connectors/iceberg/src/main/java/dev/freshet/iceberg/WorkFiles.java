@@ -43,7 +43,9 @@ record WorkFiles(Path scratch, Transaction transaction) {
     Plan pairs(Consumer<BiConsumer<Long, Long>> source) {
         try (BlockSpool spool = new BlockSpool(next(), List.of(Types.INT64, Types.INT64))) {
             source.accept((first, second) -> {
-                spool.writer().setLong(0, first); spool.writer().setLong(1, second); spool.writer().endRow();
+                spool.writer().setLong(0, first);
+                spool.writer().setLong(1, second);
+                spool.writer().endRow();
             });
             List<Expression> numbers = spool.columns().stream()
                     .map(column -> Expressions.apply("CAST", column, term -> Term.cast(Types.INT64, "$1")))

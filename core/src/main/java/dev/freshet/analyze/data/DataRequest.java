@@ -15,7 +15,8 @@ import java.util.Map;
  * @param namesFiles asks for the {@link #FILE_COLUMNS} after the data's own columns
  * @param neededRows is how many of the first rows the query uses
  */
-public record DataRequest(Origin origin, String format, String structure, String compression, boolean namesFiles, long neededRows) {
+public record DataRequest(
+        Origin origin, String format, String structure, String compression, boolean namesFiles, long neededRows) {
     public static final String AUTO = "auto";
     public static final List<String> FILE_COLUMNS = List.of("_path", "_file");
 
@@ -49,11 +50,15 @@ public record DataRequest(Origin origin, String format, String structure, String
         }
     }
 
-    public DataRequest(Origin origin, String format, String structure, String compression, boolean namesFiles) { this(origin, format, structure, compression, namesFiles, Long.MAX_VALUE); }
+    public DataRequest(Origin origin, String format, String structure, String compression, boolean namesFiles) {
+        this(origin, format, structure, compression, namesFiles, Long.MAX_VALUE);
+    }
 
-public DataRequest needing(long rows) { return new DataRequest(origin, format, structure, compression, namesFiles, rows); }
+    public DataRequest needing(long rows) {
+        return new DataRequest(origin, format, structure, compression, namesFiles, rows);
+    }
 
-public static boolean isAuto(String option) {
+    public static boolean isAuto(String option) {
         return option.equalsIgnoreCase(AUTO);
     }
 

@@ -1,11 +1,12 @@
 package dev.freshet.analyze.data;
 
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Query;
-import dev.freshet.sql.printer.SqlText;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How much of a file a SELECT with a LIMIT needs. The file is read before the rest of the query is analyzed, so the syntax gives a
  * guess, and the finished plan must confirm it.
@@ -32,7 +33,9 @@ public final class LimitedRead {
     /** A call with fewer arguments has none, and would read its whole file a second time after a wrong guess. */
     private static boolean hasStructure(Expr.Call call) {
         return call.arguments().size() > 2
-                || call.arguments().stream().anyMatch(each -> each instanceof Expr.Call named && named.name().equals("equals"));
+                || call.arguments().stream()
+                        .anyMatch(each ->
+                                each instanceof Expr.Call named && named.name().equals("equals"));
     }
 
     private static long count(@Nullable Expr given) {
@@ -43,7 +46,9 @@ public final class LimitedRead {
     /** Whether the query's result depends on no more than so many first rows of its source. */
     public static boolean suffice(long rows, Plan source, Plan query) {
         boolean isLimited = rows == Long.MAX_VALUE;
-        for (Plan node = query; node != source && rows != Long.MAX_VALUE; node = node.inputs().get(0)) {
+        for (Plan node = query;
+                node != source && rows != Long.MAX_VALUE;
+                node = node.inputs().get(0)) {
             if (node instanceof Plan.Limit limit) {
                 isLimited = limit.count() <= rows - limit.offset();
             } else if (!(node instanceof Plan.Project)) {

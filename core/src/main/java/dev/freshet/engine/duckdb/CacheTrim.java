@@ -1,6 +1,7 @@
 package dev.freshet.engine.duckdb;
 
 import java.sql.SQLException;
+
 /**
  * Keeps a large INSERT from filling DuckDB's cache, which holds on to each block that is written or read until the memory limit is
  * reached. DuckDB has no statement that shrinks the cache, so the limit is lowered for a moment. That happens only while no other
@@ -14,16 +15,28 @@ final class CacheTrim {
 
     private final Engine engine;
     /** The size that the cache had before the first run, and may keep. It is 0 until then. */
-private long kept;
+    private long kept;
 
-CacheTrim(Engine engine) { this.engine = engine; }
+    CacheTrim(Engine engine) {
+        this.engine = engine;
+    }
 
-void beforeRun() {
-try {
-long cached = engine.cachedBytes();
-if (kept == 0) { kept = Math.max(MIN_KEPT_BYTES, cached); } else if (cached > kept) { engine.shrinkCache(kept); }
-} catch (SQLException failure) {
-LOG.log(System.Logger.Level.DEBUG, "The cache was not trimmed", failure);
-} }
+    void beforeRun() {
+        try {
+            long cached = engine.cachedBytes();
+            if (kept == 0) {
+                kept = Math.max(MIN_KEPT_BYTES, cached);
+            } else if (cached > kept) {
+                engine.shrinkCache(kept);
+            }
+        } catch (SQLException failure) {
+            LOG.log(System.Logger.Level.DEBUG, "The cache was not trimmed", failure);
+        }
+    }
 
-void afterRuns() { if (kept > 0) { beforeRun(); } } }
+    void afterRuns() {
+        if (kept > 0) {
+            beforeRun();
+        }
+    }
+}

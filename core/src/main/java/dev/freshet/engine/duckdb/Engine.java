@@ -40,14 +40,14 @@ public final class Engine implements AutoCloseable {
     private static final long MIN_LOG_BYTES = 16L << 20;
     private static final long MAX_WRITE_BUFFER_BYTES = 32L << 20;
 
-/** DuckDB cannot spill with less memory than about this for each thread. */
+    /** DuckDB cannot spill with less memory than about this for each thread. */
     private static final long BYTES_FOR_A_THREAD = 128L << 20;
 
     /** A larger run would let scans skip more row groups, but its sort takes about half as much again in memory. */
-private static final long MAX_RUN_BYTES = 256L << 20;
+    private static final long MAX_RUN_BYTES = 256L << 20;
 
-private final long memoryLimit;
-private final Connections connections;
+    private final long memoryLimit;
+    private final Connections connections;
     private final Path workingPrefix;
     private final AtomicLong workingFiles = new AtomicLong();
     /** The oldest connection serves first, as it has the most statements prepared. */
@@ -79,7 +79,8 @@ private final Connections connections;
 
     /** @param memoryLimit is DuckDB's, in bytes */
     public Engine(Path file, Path spillFolder, long memoryLimit) {
-        LogFile.check(file); this.memoryLimit = memoryLimit;
+        LogFile.check(file);
+        this.memoryLimit = memoryLimit;
         // A name of its own keeps this instance's files from those of one that was given up.
         workingPrefix = spillFolder.resolveSibling("rows-" + UUID.randomUUID());
         Properties options = new Properties();
@@ -93,15 +94,19 @@ private final Connections connections;
         options.put("default_null_order", "nulls_last");
         // This optimizer costs small queries a third of their time.
         options.put("disabled_optimizers", "compressed_materialization");
+        options.put("checkpoint_threshold", Math.max(MIN_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16)) + "B");
+        options.put("memory_limit", memoryLimit + "B");
         options.put(
-                "checkpoint_threshold",
-                Math.max(MIN_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16)) + "B");
-options.put("memory_limit", memoryLimit + "B");
-options.put("threads", "" + Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), memoryLimit / BYTES_FOR_A_THREAD)));
-// Without them, memory that DuckDB has freed stays with the process.
-options.put("allocator_background_threads", "true");
-// By default each thread of an INSERT holds five row groups, uncompressed, before it writes any.
-options.put("write_buffer_row_group_memory_limit", Math.min(MAX_WRITE_BUFFER_BYTES, memoryLimit / 16) + "B");
+                "threads",
+                ""
+                        + Math.max(
+                                1,
+                                Math.min(
+                                        Runtime.getRuntime().availableProcessors(), memoryLimit / BYTES_FOR_A_THREAD)));
+        // Without them, memory that DuckDB has freed stays with the process.
+        options.put("allocator_background_threads", "true");
+        // By default each thread of an INSERT holds five row groups, uncompressed, before it writes any.
+        options.put("write_buffer_row_group_memory_limit", Math.min(MAX_WRITE_BUFFER_BYTES, memoryLimit / 16) + "B");
         try {
             connections = new Connections(file, options);
         } catch (SQLException failure) {
@@ -294,19 +299,25 @@ options.put("write_buffer_row_group_memory_limit", Math.min(MAX_WRITE_BUFFER_BYT
     }
 
     /** The size of the runs in which a large INSERT is sorted. */
-long runBytes() { return Math.min(MAX_RUN_BYTES, memoryLimit / 4); }
+    long runBytes() {
+        return Math.min(MAX_RUN_BYTES, memoryLimit / 4);
+    }
 
-long cachedBytes() throws SQLException { return connections.briefly(MemoryWatch::cachedBytes); }
+    long cachedBytes() throws SQLException {
+        return connections.briefly(MemoryWatch::cachedBytes);
+    }
 
-/** Has DuckDB give up its oldest cached blocks until so many bytes of them are left. It does nothing while a statement runs. */
-synchronized void shrinkCache(long bytes) throws SQLException {
-long lower = workingBytes() + bytes;
-if (lower < memoryLimit && open.stream().noneMatch(Runner::isWorking)) {
-// Both go in one call, as the moment between them must be short. If the first fails, the limit has not changed.
-run("SET memory_limit = '%dB'; SET memory_limit = '%dB'".formatted(lower, memoryLimit));
-} }
+    /** Has DuckDB give up its oldest cached blocks until so many bytes of them are left. It does nothing while a statement runs. */
+    synchronized void shrinkCache(long bytes) throws SQLException {
+        long lower = workingBytes() + bytes;
+        if (lower < memoryLimit && open.stream().noneMatch(Runner::isWorking)) {
+            // Both go in one call, as the moment between them must be short. If the first fails, the limit has not
+            // changed.
+            run("SET memory_limit = '%dB'; SET memory_limit = '%dB'".formatted(lower, memoryLimit));
+        }
+    }
 
-/** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements, and idle transactions. */
+    /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements, and idle transactions. */
     long layout() {
         return layout.get();
     }

@@ -26,11 +26,17 @@ final class MemoryWatch {
         this.lowestBytes = workingBytes;
     }
 
-    static long workingBytes(Connection connection) throws SQLException { return bytes(connection, "NOT IN"); }
+    static long workingBytes(Connection connection) throws SQLException {
+        return bytes(connection, "NOT IN");
+    }
 
-static long cachedBytes(Connection connection) throws SQLException { return bytes(connection, "IN"); }
+    static long cachedBytes(Connection connection) throws SQLException {
+        return bytes(connection, "IN");
+    }
 
-private static long bytes(Connection connection, String test) throws SQLException { try (Statement statement = connection.createStatement(); ResultSet sum = statement.executeQuery(BYTES.formatted(test))) {
+    private static long bytes(Connection connection, String test) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet sum = statement.executeQuery(BYTES.formatted(test))) {
             return sum.next() ? sum.getLong(1) : 0;
         }
     }

@@ -44,7 +44,8 @@ final class Runner {
     private final Engine engine;
     private final Engine.Link link;
     private volatile Cancellation cancellation;
-    private @Nullable Statement running; private boolean isCommitting;
+    private @Nullable Statement running;
+    private boolean isCommitting;
     private volatile @Nullable MemoryWatch memory;
 
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
@@ -202,11 +203,15 @@ final class Runner {
     }
 
     /** A commit may start a checkpoint, so it counts as work until the transaction is released. */
-synchronized void beginCommit() { isCommitting = true; }
+    synchronized void beginCommit() {
+        isCommitting = true;
+    }
 
-synchronized boolean isWorking() { return running != null || isCommitting; }
+    synchronized boolean isWorking() {
+        return running != null || isCommitting;
+    }
 
-private synchronized void setRunning(@Nullable Statement statement) {
+    private synchronized void setRunning(@Nullable Statement statement) {
         running = statement;
     }
 

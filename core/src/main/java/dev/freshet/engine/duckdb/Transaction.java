@@ -1,12 +1,11 @@
 package dev.freshet.engine.duckdb;
 
-import dev.freshet.engine.duckdb.insert.InsertRuns;
-import java.util.function.ToLongFunction;
 import dev.freshet.block.Block;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.duckdb.block.BatchScan;
 import dev.freshet.engine.duckdb.block.BlockSpool;
+import dev.freshet.engine.duckdb.insert.InsertRuns;
 import dev.freshet.engine.duckdb.print.ByteFlow;
 import dev.freshet.engine.duckdb.print.SqlLiterals;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
@@ -35,6 +34,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -344,26 +344,27 @@ public final class Transaction implements AutoCloseable {
             return 0;
         }
         Plan bound = virtual.bind(rows);
-ByteFlow flow = bytes.newFlow();
-String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow);
-return bytes.write(flow, List.of(new Insertion(table, bound)), false, () -> write(sql)); }
+        ByteFlow flow = bytes.newFlow();
+        String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow);
+        return bytes.write(flow, List.of(new Insertion(table, bound)), false, () -> write(sql));
+    }
 
-/**
- * Inserts rows that were just numbered. If they are many, a sort may hold only within each of several {@linkplain InsertRuns runs}.
- *
- * @param sizes gives a table's number of rows, or 0 if that is not known
- */
-public long insertInRuns(Plan.Scan table, Plan rows, ToLongFunction<Plan.Scan> sizes) {
-Plan bound = virtual.bind(InsertRuns.sortedInSpool(rows));
-CacheTrim trim = new CacheTrim(engine);
-long[] count = {0};
-boolean wasDivided = InsertRuns.tryInsert(this, table, bound, sizes, engine.runBytes(), run -> {
-trim.beforeRun();
-count[0] += insert(table, run);
-});
-trim.afterRuns();
-return wasDivided ? count[0] : insert(table, bound);
-}
+    /**
+     * Inserts rows that were just numbered. If they are many, a sort may hold only within each of several {@linkplain InsertRuns runs}.
+     *
+     * @param sizes gives a table's number of rows, or 0 if that is not known
+     */
+    public long insertInRuns(Plan.Scan table, Plan rows, ToLongFunction<Plan.Scan> sizes) {
+        Plan bound = virtual.bind(InsertRuns.sortedInSpool(rows));
+        CacheTrim trim = new CacheTrim(engine);
+        long[] count = {0};
+        boolean wasDivided = InsertRuns.tryInsert(this, table, bound, sizes, engine.runBytes(), run -> {
+            trim.beforeRun();
+            count[0] += insert(table, run);
+        });
+        trim.afterRuns();
+        return wasDivided ? count[0] : insert(table, bound);
+    }
 
     /** Inserts a few rows, and gives them back as they were stored, with the columns of another scan of the table. */
     public Block insertReturning(Plan.Scan table, Plan rows, Plan.Scan returned) {
@@ -551,7 +552,9 @@ return wasDivided ? count[0] : insert(table, bound);
         if (runner.hasFailed() || !buffers.isEmpty()) {
             throw new IllegalStateException("The transaction cannot commit");
         }
-        try { runner.beginCommit(); link.commit().execute();
+        try {
+            runner.beginCommit();
+            link.commit().execute();
             bytes.committed();
             if (changesLayout) {
                 engine.nextLayout();

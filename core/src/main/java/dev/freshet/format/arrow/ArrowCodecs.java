@@ -16,19 +16,25 @@ import org.apache.arrow.vector.compression.NoCompressionCodec;
 /** The codecs. The library's own for LZ4 is hundreds of times slower than these. */
 final class ArrowCodecs implements CompressionCodec.Factory {
     private static final class FastLz4 extends Lz4CompressionCodec {
-        @Override protected ArrowBuf doDecompress(BufferAllocator allocator, ArrowBuf compressed) {
-long start = CompressionUtil.SIZE_OF_UNCOMPRESSED_LENGTH;
-// The allocator refuses a length that the file's size does not justify.
-long length = readUncompressedLength(compressed);
-ArrowBuf plain = allocator.buffer(length);
-byte[] frame = new byte[Math.toIntExact(compressed.writerIndex() - start)];
-byte[] bytes = new byte[Math.toIntExact(length)];
-compressed.getBytes(start, frame);
-if (!Lz4Frames.decode(frame, bytes)) { plain.close(); return super.doDecompress(allocator, compressed); }
-plain.setBytes(0, bytes);
-return plain.writerIndex(length); }
+        @Override
+        protected ArrowBuf doDecompress(BufferAllocator allocator, ArrowBuf compressed) {
+            long start = CompressionUtil.SIZE_OF_UNCOMPRESSED_LENGTH;
+            // The allocator refuses a length that the file's size does not justify.
+            long length = readUncompressedLength(compressed);
+            ArrowBuf plain = allocator.buffer(length);
+            byte[] frame = new byte[Math.toIntExact(compressed.writerIndex() - start)];
+            byte[] bytes = new byte[Math.toIntExact(length)];
+            compressed.getBytes(start, frame);
+            if (!Lz4Frames.decode(frame, bytes)) {
+                plain.close();
+                return super.doDecompress(allocator, compressed);
+            }
+            plain.setBytes(0, bytes);
+            return plain.writerIndex(length);
+        }
 
-@Override protected ArrowBuf doCompress(BufferAllocator allocator, ArrowBuf plain) {
+        @Override
+        protected ArrowBuf doCompress(BufferAllocator allocator, ArrowBuf plain) {
             ByteArrayOutputStream frame = new ByteArrayOutputStream();
             try (OutputStream out = Compression.LZ4.encode(frame)) {
                 plain.getBytes(0, out, Math.toIntExact(plain.writerIndex()));

@@ -1,11 +1,11 @@
 package dev.freshet.format.arrow;
 
-import dev.freshet.format.codec.Row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.FilePart;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.read.ColumnMatcher;
@@ -19,10 +19,8 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.arrow.vector.util.TransferPair;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.FieldVector;
@@ -33,6 +31,7 @@ import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.message.MessageChannelReader;
 import org.apache.arrow.vector.ipc.message.MessageResult;
+import org.apache.arrow.vector.util.TransferPair;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Arrow's file format and its stream format, which their first bytes tell apart. */
@@ -41,23 +40,28 @@ public final class ArrowTable extends TranscodedTable {
     private static final int MAX_METADATA_BYTES = 16 << 20;
 
     /** Batches go to other threads only while all that are in memory take less than this. */
-private static final long MAX_SHARED_BYTES = 256L << 20;
+    private static final long MAX_SHARED_BYTES = 256L << 20;
 
-private final Source source; private final List<Field> wanted; private final BufferAllocator memory; private final ArrowReader reader; private final VectorSchemaRoot batch;
+    private final Source source;
+    private final List<Field> wanted;
+    private final BufferAllocator memory;
+    private final ArrowReader reader;
+    private final VectorSchemaRoot batch;
 
-/** Whether it has one batch, which was taken from another table of the same reader. */
-private final boolean isPart;
+    /** Whether it has one batch, which was taken from another table of the same reader. */
+    private final boolean isPart;
 
     private final Cancellation cancellation;
     private final List<ArrowDecoder> values = new ArrayList<>();
-    
-/** Only a part has them, as its vectors do not change. */
-private FlatColumn[] flat = {};
 
-private int row = -1; private boolean isOver;
+    /** Only a part has them, as its vectors do not change. */
+    private FlatColumn[] flat = {};
 
-/** What went wrong as a batch was loaded ahead. It is reported with the row that needs the batch. */
-private @Nullable Exception failedAhead;
+    private int row = -1;
+    private boolean isOver;
+
+    /** What went wrong as a batch was loaded ahead. It is reported with the row that needs the batch. */
+    private @Nullable Exception failedAhead;
 
     public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer)
             throws IOException {
@@ -66,7 +70,14 @@ private @Nullable Exception failedAhead;
             if (file.size() > 0) {
                 ArrowMemory memory = ArrowMemory.forFile(file.size());
                 try (ArrowReader reader = reader(file, memory)) {
-                    consumer.accept(new ArrowTable(source, reader, reader.getVectorSchemaRoot(), false, wanted, memory, context.cancellation()));
+                    consumer.accept(new ArrowTable(
+                            source,
+                            reader,
+                            reader.getVectorSchemaRoot(),
+                            false,
+                            wanted,
+                            memory,
+                            context.cancellation()));
                 } catch (IOException | RuntimeException | StackOverflowError failure) {
                     // A damaged schema can be its own child, which the library follows without end.
                     throw damaged(source, "Arrow", failure);
@@ -103,11 +114,22 @@ private @Nullable Exception failedAhead;
         return new ArrowStreamReader(messages, memory, new ArrowCodecs());
     }
 
-    private ArrowTable(Source source, ArrowReader reader, VectorSchemaRoot batch, boolean isPart, List<Field> wanted, BufferAllocator memory, Cancellation cancellation) {
+    private ArrowTable(
+            Source source,
+            ArrowReader reader,
+            VectorSchemaRoot batch,
+            boolean isPart,
+            List<Field> wanted,
+            BufferAllocator memory,
+            Cancellation cancellation) {
         super(source, cancellation);
         this.reader = reader;
         this.cancellation = cancellation;
-        this.source = source; this.wanted = wanted; this.memory = memory; this.batch = batch; this.isPart = isPart;
+        this.source = source;
+        this.wanted = wanted;
+        this.memory = memory;
+        this.batch = batch;
+        this.isPart = isPart;
         ColumnMatcher matcher = new ColumnMatcher(wanted);
         for (FieldVector vector : batch.getFieldVectors()) {
             int place = matcher.find(vector.getName());
@@ -129,13 +151,26 @@ private @Nullable Exception failedAhead;
         }
     }
 
-    @Override protected boolean advance() throws IOException { if (failedAhead instanceof QueryException coded) { throw coded; } else if (failedAhead != null) { throw new IOException(failedAhead); }
-if (isOver) { return false; }
-try {
+    @Override
+    protected boolean advance() throws IOException {
+        if (failedAhead instanceof QueryException coded) {
+            throw coded;
+        } else if (failedAhead != null) {
+            throw new IOException(failedAhead);
+        }
+        if (isOver) {
+            return false;
+        }
+        try {
             for (row++; row >= batch.getRowCount(); row = 0) {
                 cancellation.check();
-                if (isPart) { batch.close(); return false; }
-if (values.isEmpty() || !reader.loadNextBatch()) { return false; }
+                if (isPart) {
+                    batch.close();
+                    return false;
+                }
+                if (values.isEmpty() || !reader.loadNextBatch()) {
+                    return false;
+                }
             }
             return true;
         } catch (OutOfMemoryException failure) {
@@ -144,24 +179,63 @@ if (values.isEmpty() || !reader.loadNextBatch()) { return false; }
     }
 
     /** A later batch may change a dictionary, so batches that use one stay with the reader. */
-@Override public @Nullable Part split(int minRows) {
-if (row + 1 == batch.getRowCount() && !isOver) { loadAhead(); }
-int rows = batch.getRowCount() - row - 1;
-if (isOver || rows < minRows || !reader.getDictionaryIds().isEmpty() || memory.getAllocatedMemory() > MAX_SHARED_BYTES) { return null; }
-List<FieldVector> moved = batch.getFieldVectors().stream().map(vector -> {
-TransferPair pair = vector.getTransferPair(vector.getField(), memory); pair.transfer(); return (FieldVector) pair.getTo(); }).toList();
-ArrowTable part = new ArrowTable(source, reader, new VectorSchemaRoot(batch.getSchema(), moved, batch.getRowCount()), true, wanted, memory, cancellation);
-part.row = row; row += rows;
-return new Part(part, rows); }
+    @Override
+    public @Nullable Part split(int minRows) {
+        if (row + 1 == batch.getRowCount() && !isOver) {
+            loadAhead();
+        }
+        int rows = batch.getRowCount() - row - 1;
+        if (isOver
+                || rows < minRows
+                || !reader.getDictionaryIds().isEmpty()
+                || memory.getAllocatedMemory() > MAX_SHARED_BYTES) {
+            return null;
+        }
+        List<FieldVector> moved = batch.getFieldVectors().stream()
+                .map(vector -> {
+                    TransferPair pair = vector.getTransferPair(vector.getField(), memory);
+                    pair.transfer();
+                    return (FieldVector) pair.getTo();
+                })
+                .toList();
+        ArrowTable part = new ArrowTable(
+                source,
+                reader,
+                new VectorSchemaRoot(batch.getSchema(), moved, batch.getRowCount()),
+                true,
+                wanted,
+                memory,
+                cancellation);
+        part.row = row;
+        row += rows;
+        return new Part(part, rows);
+    }
 
-@Override protected boolean readDirectly(int column, Row cells) {
-if (isPart && flat.length == 0) { flat = new FlatColumn[values.size()]; Arrays.setAll(flat, i -> batch.getVector(i).getValueCount() < batch.getRowCount() ? FlatColumn.NONE : FlatColumn.of(batch.getVector(i), values.get(i).type())); }
-return isPart && flat[column].read(row, cells); }
+    @Override
+    protected boolean readDirectly(int column, Row cells) {
+        if (isPart && flat.length == 0) {
+            flat = new FlatColumn[values.size()];
+            Arrays.setAll(
+                    flat,
+                    i -> batch.getVector(i).getValueCount() < batch.getRowCount()
+                            ? FlatColumn.NONE
+                            : FlatColumn.of(batch.getVector(i), values.get(i).type()));
+        }
+        return isPart && flat[column].read(row, cells);
+    }
 
-private void loadAhead() {
-try { isOver = !advance(); row--; } catch (IOException | RuntimeException failure) { failedAhead = failure; isOver = true; } }
+    private void loadAhead() {
+        try {
+            isOver = !advance();
+            row--;
+        } catch (IOException | RuntimeException failure) {
+            failedAhead = failure;
+            isOver = true;
+        }
+    }
 
-@Override protected void write(int column, BinaryOutput out) {
+    @Override
+    protected void write(int column, BinaryOutput out) {
         values.get(column).writer().write(row, out);
     }
 }

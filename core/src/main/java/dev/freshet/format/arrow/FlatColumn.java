@@ -60,10 +60,11 @@ interface FlatColumn {
             case Short.BYTES -> (index, row) -> form.offer(data.getShort(index * Short.BYTES) & mask, row);
             case Integer.BYTES -> (index, row) -> form.offer(data.getInt(index * Integer.BYTES) & mask, row);
             case Long.BYTES -> (index, row) -> form.offer(data.getLong(index * Long.BYTES), row);
-            case 2 * Long.BYTES -> (index, row) -> {
-                long low = data.getLong(2 * index * Long.BYTES);
-                return data.getLong((2 * index + 1) * Long.BYTES) == low >> (Long.SIZE - 1) && form.offer(low, row);
-            };
+            case 2 * Long.BYTES ->
+                (index, row) -> {
+                    long low = data.getLong(2 * index * Long.BYTES);
+                    return data.getLong((2 * index + 1) * Long.BYTES) == low >> (Long.SIZE - 1) && form.offer(low, row);
+                };
             default -> NONE;
         };
     }

@@ -1,8 +1,8 @@
 package dev.freshet.format.arrow;
 
-import java.util.Objects;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 
 /**
  * Decodes the LZ4 frames that Arrow's C++ library writes, whose blocks may refer to the blocks before them. Of the two libraries at

@@ -1,9 +1,5 @@
 package dev.freshet.format.codec;
 
-import java.util.Arrays;
-import java.nio.ByteOrder;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
@@ -17,6 +13,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Reads ClickHouse's binary primitives. Nothing is allocated by a length that the data gives. */
@@ -25,7 +25,7 @@ public final class BinaryInput {
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-private final InputStream stream;
+    private final InputStream stream;
     private final Cancellation cancellation;
     private byte[] buffer;
     private long bufferOffset;
@@ -46,9 +46,13 @@ private final InputStream stream;
     }
 
     /** Reads the output's bytes next, in place. This is for an input whose stream is empty. */
-public void readFrom(BinaryOutput written) { buffer = written.array(); position = 0; limit = written.size(); }
+    public void readFrom(BinaryOutput written) {
+        buffer = written.array();
+        position = 0;
+        limit = written.size();
+    }
 
-public long offset() {
+    public long offset() {
         return bufferOffset + position;
     }
 
@@ -62,33 +66,57 @@ public long offset() {
     }
 
     /** Some whole rows, as an input of their own. */
-public record Rows(BinaryInput input, int count) {}
+    public record Rows(BinaryInput input, int count) {}
 
-/** Takes the rows that lie wholly within so many of the next bytes. It waits for those bytes, or for the end of the data. */
-public Rows takeRows(BinarySkimmer row, int maxBytes) {
-if (buffer.length < maxBytes) { buffer = Arrays.copyOf(buffer, maxBytes); }
-has(maxBytes);
-int end = position; int count = 0;
-for (int next; (next = row.after(buffer, end, limit)) > end; end = next) { count++; }
-BinaryInput rows = new BinaryInput(InputStream.nullInputStream(), offset(), 0, cancellation);
-if (count > 0) { rows.buffer = Arrays.copyOfRange(buffer, position, end); rows.limit = end - position; }
-position = end;
-return new Rows(rows, count); }
+    /** Takes the rows that lie wholly within so many of the next bytes. It waits for those bytes, or for the end of the data. */
+    public Rows takeRows(BinarySkimmer row, int maxBytes) {
+        if (buffer.length < maxBytes) {
+            buffer = Arrays.copyOf(buffer, maxBytes);
+        }
+        has(maxBytes);
+        int end = position;
+        int count = 0;
+        for (int next; (next = row.after(buffer, end, limit)) > end; end = next) {
+            count++;
+        }
+        BinaryInput rows = new BinaryInput(InputStream.nullInputStream(), offset(), 0, cancellation);
+        if (count > 0) {
+            rows.buffer = Arrays.copyOfRange(buffer, position, end);
+            rows.limit = end - position;
+        }
+        position = end;
+        return new Rows(rows, count);
+    }
 
-/** Whether the buffer has so many more bytes. It reads on for them, so that no value gets another form for lying at a buffer's end. */
-boolean has(int length) { while (limit - position < length) { if (length > buffer.length || !fill()) { return false; } } return true; }
+    /** Whether the buffer has so many more bytes. It reads on for them, so that no value gets another form for lying at a buffer's end. */
+    boolean has(int length) {
+        while (limit - position < length) {
+            if (length > buffer.length || !fill()) {
+                return false;
+            }
+        }
+        return true;
+    }
 
-/** A number that lies in the buffer, and is not taken. */
-long peek(int width, boolean isSigned) {
-long value = 0;
-if (position + Long.BYTES <= buffer.length) { value = (long) WORDS.get(buffer, position); }
-else { for (int i = 0; i < width; i++) { value |= (buffer[position + i] & 0xFFL) << (Byte.SIZE * i); } }
-int unused = Long.SIZE - Byte.SIZE * width;
-return isSigned ? value << unused >> unused : value << unused >>> unused; }
+    /** A number that lies in the buffer, and is not taken. */
+    long peek(int width, boolean isSigned) {
+        long value = 0;
+        if (position + Long.BYTES <= buffer.length) {
+            value = (long) WORDS.get(buffer, position);
+        } else {
+            for (int i = 0; i < width; i++) {
+                value |= (buffer[position + i] & 0xFFL) << (Byte.SIZE * i);
+            }
+        }
+        int unused = Long.SIZE - Byte.SIZE * width;
+        return isSigned ? value << unused >> unused : value << unused >>> unused;
+    }
 
-void skipBuffered(int length) { position += length; }
+    void skipBuffered(int length) {
+        position += length;
+    }
 
-/** How many bytes have been read from the stream and not yet taken. */
+    /** How many bytes have been read from the stream and not yet taken. */
     public int buffered() {
         return limit - position;
     }
@@ -229,12 +257,18 @@ void skipBuffered(int length) { position += length; }
     private boolean fill() {
         cancellation.check();
         sendCopy();
-        int kept = limit - position; System.arraycopy(buffer, position, buffer, 0, kept); bufferOffset += position; position = 0; limit = kept;
+        int kept = limit - position;
+        System.arraycopy(buffer, position, buffer, 0, kept);
+        bufferOffset += position;
+        position = 0;
+        limit = kept;
         try {
             // One read takes what has arrived. A connection sends no more until it has had its answer.
             int count = 0;
             while (count == 0) {
-                count = stream.read(buffer, kept, buffer.length - kept); } limit += Math.max(0, count);
+                count = stream.read(buffer, kept, buffer.length - kept);
+            }
+            limit += Math.max(0, count);
         } catch (IOException cause) {
             throw new QueryException(
                     CANNOT_READ_ALL_DATA, "The data could not be read: " + FileErrors.describe(cause), cause);

@@ -104,9 +104,13 @@ public final class BinaryOutput {
         return Arrays.copyOf(bytes, size);
     }
 
-    public InputStream contents() { return new ByteArrayInputStream(bytes, 0, size); }
+    public InputStream contents() {
+        return new ByteArrayInputStream(bytes, 0, size);
+    }
 
-byte[] array() { return bytes; }
+    byte[] array() {
+        return bytes;
+    }
 
     private void reserve(int more) {
         if (more > bytes.length - size) {

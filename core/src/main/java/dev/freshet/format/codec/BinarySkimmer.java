@@ -1,8 +1,9 @@
 package dev.freshet.format.codec;
 
-import java.util.List;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
+
 /** Finds where a value of RowBinary ends without decoding it, so that whole rows can be handed to another thread. */
 @FunctionalInterface
 public interface BinarySkimmer {

@@ -1,12 +1,11 @@
 package dev.freshet.format.codec;
 
-import java.math.BigInteger;
 import dev.freshet.type.FastFieldParser;
-import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.function.LongPredicate;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
 
 /** Passes the usual binary numbers, dates and times on as the longs that {@link FastFieldParser} would make of their text. */
 public final class NumberDecoders {
@@ -18,9 +17,15 @@ public final class NumberDecoders {
 
     /** A value from the least to the most is multiplied by the factor. Any other needs the exact decoder, which also words the errors. */
     public record Form(boolean isSigned, long least, long most, long factor) {
-/** Makes the value that of the row's current cell, or returns false. */
-public boolean offer(long value, Row row) { boolean isTaken = row.takesNumber() && value >= least && value <= most;
-if (isTaken) { row.setNumber(value * factor); } return isTaken; } }
+        /** Makes the value that of the row's current cell, or returns false. */
+        public boolean offer(long value, Row row) {
+            boolean isTaken = row.takesNumber() && value >= least && value <= most;
+            if (isTaken) {
+                row.setNumber(value * factor);
+            }
+            return isTaken;
+        }
+    }
 
     private NumberDecoders() {}
 
@@ -37,13 +42,16 @@ if (isTaken) { row.setNumber(value * factor); } return isTaken; } }
         }
         int width = BinaryTypes.width(type);
         return row -> {
-            if (row.takesNumber() && in.has(width) && form.offer(in.peek(width, form.isSigned), row)) { in.skipBuffered(width); return true; }
+            if (row.takesNumber() && in.has(width) && form.offer(in.peek(width, form.isSigned), row)) {
+                in.skipBuffered(width);
+                return true;
+            }
             return exact.read(row);
         };
     }
 
     /** The form of a type without wrappers, if it has one. */
-public static @Nullable Form form(Type type) {
+    public static @Nullable Form form(Type type) {
         if (FastFieldParser.of(type).isEmpty() || BinaryTypes.width(type) > Long.BYTES) {
             return null;
         } else if (type instanceof Type.Int integer) {

@@ -1,12 +1,12 @@
 package dev.freshet.format.codec;
 
-import dev.freshet.type.ByteScans;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.file.TextEncoding;
+import dev.freshet.type.ByteScans;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.DisplayText;
 import dev.freshet.type.Quoting;
@@ -31,8 +31,9 @@ public final class Row {
         QUOTED,
         /** The text of a JSON array or object. */
         NESTED,
-/** A binary value that has no text. Only a row that {@linkplain #takeNumbers asks for them} gets these. */
-NUMBER }
+        /** A binary value that has no text. Only a row that {@linkplain #takeNumbers asks for them} gets these. */
+        NUMBER
+    }
 
     private final @Nullable String origin;
     private final boolean takesAnyBytes;
@@ -49,9 +50,9 @@ NUMBER }
 
     private long line = 1;
 
-private boolean[] takesNumber = {};
-private long[] numbers = {};
-private boolean hasNumber;
+    private boolean[] takesNumber = {};
+    private long[] numbers = {};
+    private boolean hasNumber;
 
     public Row(@Nullable String origin, boolean takesAnyBytes) {
         this(origin, takesAnyBytes, MAX_BYTES);
@@ -77,16 +78,29 @@ private boolean hasNumber;
         line = firstLine;
         length = 0;
         size = 0;
-        checked = 0; hasNumber = false; keys.clear(); }
+        checked = 0;
+        hasNumber = false;
+        keys.clear();
+    }
 
-/** Tells the cells whose values may come as {@link FastFieldParser} would give them, which saves printing and parsing them. */
-public void takeNumbers(boolean[] cells) { takesNumber = cells; numbers = new long[cells.length]; }
+    /** Tells the cells whose values may come as {@link FastFieldParser} would give them, which saves printing and parsing them. */
+    public void takeNumbers(boolean[] cells) {
+        takesNumber = cells;
+        numbers = new long[cells.length];
+    }
 
-boolean takesNumber() { return size < takesNumber.length && takesNumber[size]; }
+    boolean takesNumber() {
+        return size < takesNumber.length && takesNumber[size];
+    }
 
-void setNumber(long value) { numbers[size] = value; hasNumber = true; }
+    void setNumber(long value) {
+        numbers[size] = value;
+        hasNumber = true;
+    }
 
-public long number(int cell) { return numbers[cell]; }
+    public long number(int cell) {
+        return numbers[cell];
+    }
 
     public void append(int value) {
         reserve(1);
@@ -112,8 +126,6 @@ public long number(int cell) { return numbers[cell]; }
         ByteScans.append(from, start, bytes, length, end - start);
         length += end - start;
     }
-
-    
 
     void appendAscii(CharSequence text) {
         reserve(text.length());
@@ -150,10 +162,15 @@ public long number(int cell) { return numbers[cell]; }
         return length == start ? Kind.EMPTY : Kind.BARE;
     }
 
-    public void endCell(Kind kind) { endCell(kind, false); }
+    public void endCell(Kind kind) {
+        endCell(kind, false);
+    }
 
-/** A cell that is known to be ASCII needs no check of its encoding. */
-public void endCell(Kind kind, boolean isAscii) { if (!isAscii) { requireUtf8(); }
+    /** A cell that is known to be ASCII needs no check of its encoding. */
+    public void endCell(Kind kind, boolean isAscii) {
+        if (!isAscii) {
+            requireUtf8();
+        }
         if (size == MAX_CELLS) {
             throw failure(INCORRECT_DATA, "The row has more than the limit of " + MAX_CELLS + " fields");
         }
@@ -161,7 +178,8 @@ public void endCell(Kind kind, boolean isAscii) { if (!isAscii) { requireUtf8();
             ends = Arrays.copyOf(ends, 2 * size);
             kinds = Arrays.copyOf(kinds, 2 * size);
         }
-        kinds[size] = hasNumber ? Kind.NUMBER : kind; hasNumber = false;
+        kinds[size] = hasNumber ? Kind.NUMBER : kind;
+        hasNumber = false;
         ends[size++] = length;
     }
 

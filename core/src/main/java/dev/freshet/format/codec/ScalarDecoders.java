@@ -34,8 +34,14 @@ public final class ScalarDecoders {
                 return false;
             };
         }
-        if (type == Types.STRING && !nested) { return row -> { in.string(row); return true; }; }
-Consumer<Row> text = Types.isString(type) ? string(type, in, nested) : printed(printer(type, in)); BinaryDecoder exact = row -> {
+        if (type == Types.STRING && !nested) {
+            return row -> {
+                in.string(row);
+                return true;
+            };
+        }
+        Consumer<Row> text = Types.isString(type) ? string(type, in, nested) : printed(printer(type, in));
+        BinaryDecoder exact = row -> {
             if (nested) {
                 row.append('"');
             }
@@ -43,9 +49,12 @@ Consumer<Row> text = Types.isString(type) ? string(type, in, nested) : printed(p
             if (nested) {
                 row.append('"');
             }
-            return true; }; return nested ? exact : NumberDecoders.before(exact, type, in); }
+            return true;
+        };
+        return nested ? exact : NumberDecoders.before(exact, type, in);
+    }
 
-private static Consumer<Row> string(Type type, BinaryInput in, boolean escaped) {
+    private static Consumer<Row> string(Type type, BinaryInput in, boolean escaped) {
         Row part = Row.binary();
         return row -> {
             int length = in.length(type instanceof Type.FixedString fixed ? fixed.length() : in.varying());

@@ -133,15 +133,18 @@ public final class ColumnNotation {
     }
 
     /** Adds what another observer saw in later rows. */
-void add(ColumnNotation later) {
-later.proofs.forEach(proofs::putIfAbsent);
-wholeOnly.addAll(later.wholeOnly);
-boolean prefersLater = ambiguous == null || (isPlain && !later.isPlain && later.ambiguous != null);
-ambiguous = prefersLater ? later.ambiguous : ambiguous;
-shortYear = shortYear == null ? later.shortYear : shortYear;
-isPlain &= later.isPlain; provesPoint |= later.provesPoint; hasWords |= later.hasWords; }
+    void add(ColumnNotation later) {
+        later.proofs.forEach(proofs::putIfAbsent);
+        wholeOnly.addAll(later.wholeOnly);
+        boolean prefersLater = ambiguous == null || (isPlain && !later.isPlain && later.ambiguous != null);
+        ambiguous = prefersLater ? later.ambiguous : ambiguous;
+        shortYear = shortYear == null ? later.shortYear : shortYear;
+        isPlain &= later.isPlain;
+        provesPoint |= later.provesPoint;
+        hasWords |= later.hasWords;
+    }
 
-private static Sample sample(Row row, int cell) {
+    private static Sample sample(Row row, int cell) {
         return new Sample(row.line(), row.text(cell));
     }
 

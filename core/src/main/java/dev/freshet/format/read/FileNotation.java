@@ -64,18 +64,30 @@ public final class FileNotation {
     }
 
     /** Adds what was seen in later rows of the same file. */
-public void add(FileNotation later) {
-for (int column = 0; column < columns.size(); column++) {
-for (Map.Entry<Notation, ColumnNotation> seen : later.observed.get(column).entrySet()) { observer(column, seen.getKey()).add(seen.getValue()); } } }
+    public void add(FileNotation later) {
+        for (int column = 0; column < columns.size(); column++) {
+            for (Map.Entry<Notation, ColumnNotation> seen :
+                    later.observed.get(column).entrySet()) {
+                observer(column, seen.getKey()).add(seen.getValue());
+            }
+        }
+    }
 
-/** Whether the rows so far mean the same whatever follows them. */
-public boolean isClear() {
-for (Map<Notation, ColumnNotation> column : observed) {
-for (Map.Entry<Notation, ColumnNotation> seen : column.entrySet()) {
-if (seen.getValue().ambiguous().isPresent() && seen.getValue().proofs().isEmpty() && given(format.settings(), seen.getKey()).isEmpty()) { return false; } } }
-return true; }
+    /** Whether the rows so far mean the same whatever follows them. */
+    public boolean isClear() {
+        for (Map<Notation, ColumnNotation> column : observed) {
+            for (Map.Entry<Notation, ColumnNotation> seen : column.entrySet()) {
+                if (seen.getValue().ambiguous().isPresent()
+                        && seen.getValue().proofs().isEmpty()
+                        && given(format.settings(), seen.getKey()).isEmpty()) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
 
-public void setDelimiter(char found) {
+    public void setDelimiter(char found) {
         delimiter = found;
     }
 

@@ -1,14 +1,14 @@
 package dev.freshet.format.read;
 
-import java.util.ArrayDeque;
 import dev.freshet.task.DeepThread;
+import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** Reads the parts of one input on several threads, and gives their results in order. All statements share the threads. */
 public final class OrderedTasks<T> implements AutoCloseable {

@@ -24,7 +24,8 @@ public record ReadContext(
         Cancellation cancellation,
         Supplier<Path> scratchFiles,
         InferredColumns inferred,
-        Consumer<String> warnings, long neededRows) {
+        Consumer<String> warnings,
+        long neededRows) {
     /** A file with the source's uncompressed bytes, for formats that are not read from start to end. */
     public Path seekable(Source source, boolean mayBeGzip) throws IOException {
         Path path = source.path();

@@ -21,15 +21,19 @@ public interface RowSplitter {
     }
 
     /**
- * Whether {@link #forLines} may be used for the text after the last row. A splitter that says so must fail if its text ends
- * inside a row.
- */
-default boolean isDivisible() { return false; }
+     * Whether {@link #forLines} may be used for the text after the last row. A splitter that says so must fail if its text ends
+     * inside a row.
+     */
+    default boolean isDivisible() {
+        return false;
+    }
 
-/** A splitter for some later lines, on another thread. It fails on anything that it could read only with the text around them. */
-default RowSplitter forLines(TextInput lines) { throw new UnsupportedOperationException(); }
+    /** A splitter for some later lines, on another thread. It fails on anything that it could read only with the text around them. */
+    default RowSplitter forLines(TextInput lines) {
+        throw new UnsupportedOperationException();
+    }
 
-/** The columns that the data declares apart from its rows, if any. */
+    /** The columns that the data declares apart from its rows, if any. */
     default List<Field> declared() {
         return List.of();
     }

@@ -1,13 +1,9 @@
 package dev.freshet.format.read;
 
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.Queue;
-import dev.freshet.engine.duckdb.block.SpoolWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.freshet.block.BlockBuilder;
 import dev.freshet.engine.duckdb.block.BlockSpool;
+import dev.freshet.engine.duckdb.block.SpoolWriter;
 import dev.freshet.format.codec.Row;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.FieldConversions;
@@ -24,8 +20,11 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,9 +63,16 @@ public final class StagedRows implements AutoCloseable {
             this.textColumn = textColumn;
             form = FastFieldParser.of(type).orElse(null);
             isFloat = Types.isFloat(type);
-            takesEmptyText = takesEmptyText(type); }
+            takesEmptyText = takesEmptyText(type);
+        }
 
-void add(Slot other) { given |= other.given; everLeftOut |= other.everLeftOut; everNull |= other.everNull; everUsual |= other.everUsual; everUnusual |= other.everUnusual; }
+        void add(Slot other) {
+            given |= other.given;
+            everLeftOut |= other.everLeftOut;
+            everNull |= other.everNull;
+            everUsual |= other.everUsual;
+            everUnusual |= other.everUnusual;
+        }
     }
 
     private final List<Field> fields;
@@ -75,12 +81,13 @@ void add(Slot other) { given |= other.given; everLeftOut |= other.everLeftOut; e
     private final BlockSpool spool;
     private final SpoolWriter block;
 
-/** The writers of parts that have been taken, whose memory later parts use again. */
-private final Queue<SpoolWriter> spareWriters = new ArrayDeque<>();
+    /** The writers of parts that have been taken, whose memory later parts use again. */
+    private final Queue<SpoolWriter> spareWriters = new ArrayDeque<>();
 
     private final StringBuilder nullMarks = new StringBuilder();
     private boolean keepsTexts;
-    private boolean hasOrigins; private long size;
+    private boolean hasOrigins;
+    private long size;
 
     /** @param emptyIsText says that the format writes the empty string as nothing at all */
     public StagedRows(Path path, List<Field> fields, boolean emptyIsText) {
@@ -97,30 +104,50 @@ private final Queue<SpoolWriter> spareWriters = new ArrayDeque<>();
             }
         }
         spool = new BlockSpool(path, types);
-        block = spool.writer(); }
+        block = spool.writer();
+    }
 
-private StagedRows(StagedRows whole) {
-fields = whole.fields; emptyIsText = whole.emptyIsText; keepsTexts = whole.keepsTexts; spool = whole.spool;
-block = whole.spareWriters.isEmpty() ? spool.sideWriter() : whole.spareWriters.remove();
-slots = new Slot[fields.size()];
-Arrays.setAll(slots, i -> new Slot(whole.slots[i].textColumn, fields.get(i).type())); }
+    private StagedRows(StagedRows whole) {
+        fields = whole.fields;
+        emptyIsText = whole.emptyIsText;
+        keepsTexts = whole.keepsTexts;
+        spool = whole.spool;
+        block = whole.spareWriters.isEmpty() ? spool.sideWriter() : whole.spareWriters.remove();
+        slots = new Slot[fields.size()];
+        Arrays.setAll(
+                slots, i -> new Slot(whole.slots[i].textColumn, fields.get(i).type()));
+    }
 
-/** Takes some later rows on another thread. They count once these rows {@link #take} them. A part is not closed. */
-public StagedRows newPart() { return new StagedRows(this); }
+    /** Takes some later rows on another thread. They count once these rows {@link #take} them. A part is not closed. */
+    public StagedRows newPart() {
+        return new StagedRows(this);
+    }
 
-/** Does the writing that {@link #take} would otherwise do for this part. */
-public void flush() { block.flush(); }
+    /** Does the writing that {@link #take} would otherwise do for this part. */
+    public void flush() {
+        block.flush();
+    }
 
-/** Adds the rows of a part, which is then spent. */
-public void take(StagedRows part) {
-block.take(part.block); spareWriters.add(part.block); size += part.size; hasOrigins |= part.hasOrigins;
-for (int i = 0; i < slots.length; i++) { slots[i].add(part.slots[i]); } }
+    /** Adds the rows of a part, which is then spent. */
+    public void take(StagedRows part) {
+        block.take(part.block);
+        spareWriters.add(part.block);
+        size += part.size;
+        hasOrigins |= part.hasOrigins;
+        for (int i = 0; i < slots.length; i++) {
+            slots[i].add(part.slots[i]);
+        }
+    }
 
-/** The number of rows that were added, with any that were taken back. */
-public long size() { return size; }
+    /** The number of rows that were added, with any that were taken back. */
+    public long size() {
+        return size;
+    }
 
-/** Whether the rows have outgrown one block, which is the quickest way into a table. */
-public boolean isLarge() { return block.hasFlushed(); }
+    /** Whether the rows have outgrown one block, which is the quickest way into a table. */
+    public boolean isLarge() {
+        return block.hasFlushed();
+    }
 
     public static boolean takesEmptyText(Type type) {
         return Types.isString(type)
@@ -159,7 +186,9 @@ public boolean isLarge() { return block.hasFlushed(); }
             Slot slot = slots[field];
             int cell = cells[field];
             slot.given |= cell != ColumnMatcher.NONE;
-            if (cell != ColumnMatcher.NONE && row.kind(cell) == Row.Kind.NUMBER) { setNumber(slot, row.number(cell)); } else if (cell == ColumnMatcher.NONE || isLeftOut(row, cell, slot)) {
+            if (cell != ColumnMatcher.NONE && row.kind(cell) == Row.Kind.NUMBER) {
+                setNumber(slot, row.number(cell));
+            } else if (cell == ColumnMatcher.NONE || isLeftOut(row, cell, slot)) {
                 slot.everLeftOut = true;
             } else if (row.kind(cell) == Row.Kind.NULL) {
                 slot.everNull = true;
@@ -172,10 +201,15 @@ public boolean isLarge() { return block.hasFlushed(); }
             set(NULL_MARKS, nullMarks.toString());
             nullMarks.setLength(0);
         }
-        block.endRow(); size++; }
+        block.endRow();
+        size++;
+    }
 
-/** A float comes as its bits. */
-private void setNumber(Slot slot, long number) { slot.everUsual = true; block.setLong(slot.textColumn + 1, number); }
+    /** A float comes as its bits. */
+    private void setNumber(Slot slot, long number) {
+        slot.everUsual = true;
+        block.setLong(slot.textColumn + 1, number);
+    }
 
     private boolean isLeftOut(Row row, int cell, Slot slot) {
         Row.Kind kind = row.kind(cell);
@@ -191,7 +225,8 @@ private void setNumber(Slot slot, long number) { slot.everUsual = true; block.se
         long number = slot.form == null ? FastFieldParser.UNUSUAL : slot.form.read(text, start, end);
         boolean needsText = keepsTexts;
         if (number != FastFieldParser.UNUSUAL) {
-            setNumber(slot, number); if (slot.open != null) {
+            setNumber(slot, number);
+            if (slot.open != null) {
                 // A later row may show that 1.234 has a thousands point.
                 needsText |= slot.open.observe(row, cell);
                 slot.open = slot.open.isOpen() ? slot.open : null;
@@ -299,7 +334,9 @@ private void setNumber(Slot slot, long number) { slot.everUsual = true; block.se
                 () -> Expressions.apply("CAST", text(field), text -> FieldConversions.fromEngineText(text, type));
         Type inUtc = type.base() instanceof Type.Moment moment ? moment.withZone(ZoneOffset.UTC) : type;
         Expression value = value(field, ofText, inUtc);
-return slots[field].everUsual && !slots[field].everUnusual && !mayLackValue(field) ? value : orDefault(value, type);
+        return slots[field].everUsual && !slots[field].everUnusual && !mayLackValue(field)
+                ? value
+                : orDefault(value, type);
     }
 
     public static Expression orDefault(Expression value, Type type) {

@@ -1,8 +1,5 @@
 package dev.freshet.format.read;
 
-import java.util.ArrayDeque;
-import java.io.ByteArrayInputStream;
-import java.util.Deque;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,9 +7,12 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.file.TextEncoding;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 
 /** The bytes of a text file, with a count of its lines. LF, CRLF and CR each end a line. */
 public final class TextInput implements AutoCloseable {
@@ -36,11 +36,11 @@ public final class TextInput implements AutoCloseable {
     private final TextEncoding encoding;
     private final byte[] buffer;
 
-/** Bytes that were taken and put back. They come after those in the buffer, and before the rest of the stream. */
-private final Deque<ByteArrayInputStream> returned = new ArrayDeque<>();
+    /** Bytes that were taken and put back. They come after those in the buffer, and before the rest of the stream. */
+    private final Deque<ByteArrayInputStream> returned = new ArrayDeque<>();
 
-private long bytesRead;
-private boolean hasByteOrderMark;
+    private long bytesRead;
+    private boolean hasByteOrderMark;
     private boolean isExhausted;
     private int position;
     private int limit;
@@ -59,34 +59,53 @@ private boolean hasByteOrderMark;
     }
 
     private TextInput(TextInput whole, byte[] text, int length, long firstLine) {
-source = whole.source; encoding = whole.encoding; cancellation = whole.cancellation;
-buffer = text; limit = length; line = firstLine; isExhausted = true; stream = InputStream.nullInputStream(); }
+        source = whole.source;
+        encoding = whole.encoding;
+        cancellation = whole.cancellation;
+        buffer = text;
+        limit = length;
+        line = firstLine;
+        isExhausted = true;
+        stream = InputStream.nullInputStream();
+    }
 
-/** An input for another thread, of bytes that {@link #take} gave. It reads them in place, and leaves them as they are. */
-public TextInput part(byte[] text, int length, long firstLine) { return new TextInput(this, text, length, firstLine); }
+    /** An input for another thread, of bytes that {@link #take} gave. It reads them in place, and leaves them as they are. */
+    public TextInput part(byte[] text, int length, long firstLine) {
+        return new TextInput(this, text, length, firstLine);
+    }
 
-/** Fills the array with the next bytes, or with as many as are left, and returns their number. It counts no lines. */
-public int take(byte[] into) {
-cancellation.check();
-setAside();
-return receive(into, 0); }
+    /** Fills the array with the next bytes, or with as many as are left, and returns their number. It counts no lines. */
+    public int take(byte[] into) {
+        cancellation.check();
+        setAside();
+        return receive(into, 0);
+    }
 
-/** Makes these bytes the next to be read. */
-public void putBack(byte[] text, int start, int end) {
-setAside();
-returned.push(new ByteArrayInputStream(Arrays.copyOfRange(text, start, end)));
-isExhausted = false; }
+    /** Makes these bytes the next to be read. */
+    public void putBack(byte[] text, int start, int end) {
+        setAside();
+        returned.push(new ByteArrayInputStream(Arrays.copyOfRange(text, start, end)));
+        isExhausted = false;
+    }
 
-private void setAside() {
-if (position < limit) { returned.push(new ByteArrayInputStream(Arrays.copyOfRange(buffer, position, limit))); }
-position = 0; limit = 0; }
+    private void setAside() {
+        if (position < limit) {
+            returned.push(new ByteArrayInputStream(Arrays.copyOfRange(buffer, position, limit)));
+        }
+        position = 0;
+        limit = 0;
+    }
 
-public void setLine(long number) { line = number; }
+    public void setLine(long number) {
+        line = number;
+    }
 
-/** How far the stream has been read, which is ahead of the text that has been used. */
-public long bytesRead() { return bytesRead; }
+    /** How far the stream has been read, which is ahead of the text that has been used. */
+    public long bytesRead() {
+        return bytesRead;
+    }
 
-/** An input that reads the text which {@link #ahead} gave. */
+    /** An input that reads the text which {@link #ahead} gave. */
     public static TextInput of(String ahead, Cancellation cancellation) {
         return new TextInput(Source.ofMessage(ahead.getBytes(ISO_8859_1)), new TextEncoding(UTF_8, true), cancellation);
     }
@@ -237,23 +256,36 @@ public long bytesRead() { return bytesRead; }
         }
     }
 
-    private boolean fill() { cancellation.check();
-if (isExhausted) { return position < limit; }
-limit -= position;
-System.arraycopy(buffer, position, buffer, 0, limit);
-position = 0;
-limit = receive(buffer, limit);
-isExhausted = limit < buffer.length;
-return limit > 0; }
+    private boolean fill() {
+        cancellation.check();
+        if (isExhausted) {
+            return position < limit;
+        }
+        limit -= position;
+        System.arraycopy(buffer, position, buffer, 0, limit);
+        position = 0;
+        limit = receive(buffer, limit);
+        isExhausted = limit < buffer.length;
+        return limit > 0;
+    }
 
-/** Fills the array from a place on, and returns where the bytes end. */
-private int receive(byte[] into, int start) {
-int end = start;
-while (!returned.isEmpty() && end < into.length) {
-end += returned.element().readNBytes(into, end, into.length - end);
-if (returned.element().available() == 0) { returned.pop(); } }
-try { int count = stream.readNBytes(into, end, into.length - end); bytesRead += count; return end + count;
-} catch (IOException failure) { throw source.unreadable(failure); } }
+    /** Fills the array from a place on, and returns where the bytes end. */
+    private int receive(byte[] into, int start) {
+        int end = start;
+        while (!returned.isEmpty() && end < into.length) {
+            end += returned.element().readNBytes(into, end, into.length - end);
+            if (returned.element().available() == 0) {
+                returned.pop();
+            }
+        }
+        try {
+            int count = stream.readNBytes(into, end, into.length - end);
+            bytesRead += count;
+            return end + count;
+        } catch (IOException failure) {
+            throw source.unreadable(failure);
+        }
+    }
 
     @Override
     public void close() {

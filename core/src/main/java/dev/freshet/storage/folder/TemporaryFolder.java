@@ -1,23 +1,23 @@
 package dev.freshet.storage.folder;
 
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.channels.FileChannel;
+
 import dev.freshet.error.FileErrors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
 import dev.freshet.error.QueryException;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileLock;
+import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.UserPrincipal;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The place of a database that is deleted when it is closed. Its process holds a lock there, which ends however the process does.

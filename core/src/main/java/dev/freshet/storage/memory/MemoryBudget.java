@@ -60,7 +60,6 @@ public final class MemoryBudget {
         store.listeners().onChange(List.of(State::schema), tidier::wake);
     }
 
-    
     private static long limit(Settings database) {
         if (database.changed().containsKey(ObjectSettings.MAX_VIEW_MEMORY.name())) {
             return database.get(ObjectSettings.MAX_VIEW_MEMORY);

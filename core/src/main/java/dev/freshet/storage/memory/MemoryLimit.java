@@ -1,8 +1,8 @@
 package dev.freshet.storage.memory;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Settings;
-import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 
 /**
@@ -23,7 +23,9 @@ public record MemoryLimit(long given, long machine, long heap) {
         long given = database.get(ObjectSettings.MAX_MEMORY);
         return new MemoryLimit(
                 given,
-                given > 0 ? 0 : ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize(),
+                given > 0
+                        ? 0
+                        : ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize(),
                 Runtime.getRuntime().maxMemory());
     }
 

@@ -135,7 +135,12 @@ public final class TableWriter {
             known = BlockConversion.toBatch(transaction.insertReturning(scan, rows, wanted));
             scan = wanted;
         }
-        long added = known == null ? transaction.insertInRuns(scan, rows, source -> write.state().version(source.tableId()).rows()) : known.size();
+        long added = known == null
+                ? transaction.insertInRuns(
+                        scan,
+                        rows,
+                        source -> write.state().version(source.tableId()).rows())
+                : known.size();
         advance(added, 0);
         if (capture != null && known != null) {
             capture.inserted(scan, known);

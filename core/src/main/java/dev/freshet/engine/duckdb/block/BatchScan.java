@@ -1,9 +1,6 @@
 package dev.freshet.engine.duckdb.block;
 
-import dev.freshet.type.ByteStrings;
-import dev.freshet.type.EngineStrings;
 import dev.freshet.engine.memory.vector.Batch;
-import dev.freshet.engine.memory.vector.BlockConversion;
 import dev.freshet.engine.memory.vector.LongForm;
 import dev.freshet.engine.memory.vector.LongVector;
 import dev.freshet.function.primitive.Primitive;
@@ -13,6 +10,8 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigDecimal;
@@ -41,11 +40,12 @@ public final class BatchScan {
         List<LongVector> vectors = rows.columns();
         try (BlockSpool spool = new BlockSpool(file, carriers)) {
             SpoolWriter writer = spool.writer();
-for (int row = 0; row < rows.size(); row++) {
-for (int column = 0; column < carriers.size(); column++) {
-set(writer, column, carriers.get(column), vectors.get(column), row);
-}
-writer.endRow(); }
+            for (int row = 0; row < rows.size(); row++) {
+                for (int column = 0; column < carriers.size(); column++) {
+                    set(writer, column, carriers.get(column), vectors.get(column), row);
+                }
+                writer.endRow();
+            }
             Map<Column, Expression> outputs = new LinkedHashMap<>();
             for (int i = 0; i < columns.size(); i++) {
                 outputs.put(
@@ -60,12 +60,19 @@ writer.endRow(); }
     }
 
     private static void set(SpoolWriter writer, int column, Type carrier, LongVector vector, int row) {
-if (vector.isNull(row)) { return; }
-if (carrier == Types.STRING) { writer.setBytes(column, ByteStrings.bytes(EngineStrings.decode(vector.string(row)))); }
-else if (carrier instanceof Type.Floating) { writer.setDouble(column, LongForm.real(vector.get(row))); }
-else { writer.setLong(column, vector.get(row)); } }
+        if (vector.isNull(row)) {
+            return;
+        }
+        if (carrier == Types.STRING) {
+            writer.setBytes(column, ByteStrings.bytes(EngineStrings.decode(vector.string(row))));
+        } else if (carrier instanceof Type.Floating) {
+            writer.setDouble(column, LongForm.real(vector.get(row)));
+        } else {
+            writer.setLong(column, vector.get(row));
+        }
+    }
 
-private static Primitive typed(Type type) {
+    private static Primitive typed(Type type) {
         if (type instanceof Type.Moment) {
             return Primitive.of(type.equals(LongForm.NANOSECONDS) ? "make_timestamp_ns($1)" : "make_timestamp($1)");
         } else if (type == Types.DATE32) {

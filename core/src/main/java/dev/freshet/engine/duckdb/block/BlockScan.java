@@ -1,21 +1,21 @@
 package dev.freshet.engine.duckdb.block;
 
-import java.util.Arrays;
-import java.sql.Connection;
-import dev.freshet.plan.FileLayout;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.collect.Lists;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.stream.Stream;
+import dev.freshet.engine.duckdb.vector.VectorWriter;
+import dev.freshet.plan.FileLayout;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import static java.util.stream.Collectors.joining;
-import dev.freshet.engine.duckdb.vector.VectorWriter;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBTableFunction;
@@ -23,6 +23,7 @@ import org.duckdb.DuckDBTableFunctionBindInfo;
 import org.duckdb.DuckDBTableFunctionBuilder;
 import org.duckdb.DuckDBTableFunctionCallInfo;
 import org.duckdb.DuckDBTableFunctionInitInfo;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table function by which DuckDB reads a {@link BlockSpool}, as a {@link FileLayout.Blocks} says. After the spool's columns it
@@ -41,7 +42,8 @@ public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments,
     static final class Cursor {
         private long[] gathered = {};
         private int[] rows = {};
-        private @Nullable SpoolBlock block; private @Nullable VectorWriter lastWriter;
+        private @Nullable SpoolBlock block;
+        private @Nullable VectorWriter lastWriter;
 
         /** The block's rows in the order in which they are given. */
         private int[] places = {};
@@ -68,7 +70,8 @@ public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments,
             }
             for (int i = 0; i < progress.wanted.size(); i++) {
                 int column = progress.wanted.get(i);
-                VectorWriter vector = new VectorWriter(chunk.vector(i), count, lastWriter); lastWriter = vector;
+                VectorWriter vector = new VectorWriter(chunk.vector(i), count, lastWriter);
+                lastWriter = vector;
                 if (column < 0) {
                     // To count rows, DuckDB may ask for a column that is not there.
                     Arrays.stream(rows).forEach(vector::setNull);
@@ -124,7 +127,8 @@ public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments,
 
     /** The function's call, given the spool's path as a literal. The second argument lists numbers. */
     public static String call(String path, FileLayout.Blocks layout) {
-        return Stream.concat(Stream.of(layout.first(), layout.end(), layout.inAnyOrder() ? 1 : 0), layout.order().stream())
+        return Stream.concat(
+                        Stream.of(layout.first(), layout.end(), layout.inAnyOrder() ? 1 : 0), layout.order().stream())
                 .map(String::valueOf)
                 .collect(joining(" ", NAME + "(" + path + ", '", "')"));
     }

@@ -1,30 +1,31 @@
 package dev.freshet.engine.duckdb.block;
 
-import dev.freshet.block.Block;
-import java.util.stream.Collectors;
-import dev.freshet.plan.Column;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.freshet.error.FileErrors;
-import dev.freshet.plan.FileLayout;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.freshet.collect.Maps;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.block.Block;
+import dev.freshet.collect.Maps;
+import dev.freshet.error.FileErrors;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
-import java.util.Set;
 import dev.freshet.type.Type;
-import static java.util.Objects.requireNonNull;
+import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps rows until DuckDB reads them through {@link BlockScan}, with nothing left to parse. The columns are Int64, Float64 or String.
@@ -159,7 +160,8 @@ public final class BlockSpool implements AutoCloseable {
 
     /** The rows of a scan of a spool, if they are in memory and the scan reads the spool's own columns in their order. */
     public static Optional<Block> held(Plan.FileScan scan) {
-        return scan.layout() instanceof FileLayout.Blocks blocks && blocks.order().isEmpty()
+        return scan.layout() instanceof FileLayout.Blocks blocks
+                        && blocks.order().isEmpty()
                 ? Optional.of(named(scan.paths().get(0)))
                         .filter(spool -> spool.columns.equals(scan.columns()))
                         .map(spool -> spool.held == null ? null : spool.held.toBlock(spool.types))
@@ -167,12 +169,16 @@ public final class BlockSpool implements AutoCloseable {
     }
 
     /** The size of each block in the spool of this path. */
-public static List<Integer> blockBytes(String path) { return named(path).extents.stream().map(Extent::bytes).toList(); }
+    public static List<Integer> blockBytes(String path) {
+        return named(path).extents.stream().map(Extent::bytes).toList();
+    }
 
-/** The number of columns in the spool of this path. */
-public static int width(String path) { return named(path).types.size(); }
+    /** The number of columns in the spool of this path. */
+    public static int width(String path) {
+        return named(path).types.size();
+    }
 
-static BlockSpool named(String path) {
+    static BlockSpool named(String path) {
         return requireNonNull(FINISHED.get(path), "A plan reads rows that were discarded");
     }
 
@@ -183,8 +189,6 @@ static BlockSpool named(String path) {
     long rowsBefore(int block) {
         return rowsBefore[block];
     }
-
-    
 
     /**
      * Opens the file for each block, since a scan is not told when its query stops early.

@@ -1,15 +1,15 @@
 package dev.freshet.engine.duckdb.block;
 
-import java.util.Arrays;
-import java.util.List;
+import dev.freshet.block.Block;
+import dev.freshet.block.BlockBuilder;
 import dev.freshet.block.RadixSort;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import dev.freshet.block.Block;
-import dev.freshet.block.BlockBuilder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * One block of a spool, read in place. Its bytes are not a stored format.

@@ -55,8 +55,8 @@ final class SpoolBuffer {
         Cells cells = columns[column];
         int length = end - start;
         if (cells.text.length - cells.textLength < length) {
-            cells.text = Arrays.copyOf(
-                    cells.text, Math.max(Math.addExact(cells.textLength, length), 2 * cells.textLength));
+            cells.text =
+                    Arrays.copyOf(cells.text, Math.max(Math.addExact(cells.textLength, length), 2 * cells.textLength));
         }
         ByteScans.append(from, start, cells.text, cells.textLength, length);
         set(column, (long) cells.textLength << Integer.SIZE | length);

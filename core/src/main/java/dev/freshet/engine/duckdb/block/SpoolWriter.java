@@ -1,9 +1,9 @@
 package dev.freshet.engine.duckdb.block;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.nio.ByteBuffer;
 
 /** Adds rows to a {@link BlockSpool}, one after another, for one thread at a time. A cell that is not set is NULL. */
 public final class SpoolWriter {
@@ -35,7 +35,7 @@ public final class SpoolWriter {
     }
 
     /** A column of floats takes the long as a value's bits. */
-public void setLong(int column, long value) {
+    public void setLong(int column, long value) {
         buffer.set(column, value);
     }
 
@@ -70,7 +70,8 @@ public void setLong(int column, long value) {
 
     private void flushIfFull() {
         long bytes = buffer.bytes();
-        if (buffer.size() >= MAX_ROWS || (bytes >= maxBytes && (buffer.size() >= MIN_ROWS || bytes >= MAX_FIRST_BYTES))) {
+        if (buffer.size() >= MAX_ROWS
+                || (bytes >= maxBytes && (buffer.size() >= MIN_ROWS || bytes >= MAX_FIRST_BYTES))) {
             flush();
         }
     }

@@ -1,29 +1,29 @@
 package dev.freshet.engine.duckdb.insert;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.engine.duckdb.DoomedRows;
+import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.engine.duckdb.block.BlockSpool;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
-import java.util.function.Consumer;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.FileLayout;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Types;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
-import dev.freshet.function.primitive.Reduction;
-import dev.freshet.engine.duckdb.Transaction;
-import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
-import dev.freshet.engine.duckdb.DoomedRows;
-import dev.freshet.engine.duckdb.block.BlockSpool;
-import java.util.function.LongFunction;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Divides a large INSERT into runs, each a statement of the same transaction that sorts only its own rows. One sort of all the rows
@@ -70,7 +70,12 @@ public final class InsertRuns {
                 .flatMap(pipeline -> pipeline.source() instanceof Plan.FileScan scan
                                 && scan.layout() instanceof FileLayout.Blocks blocks
                                 && blocks.end() == 1
-                        && pipeline.isSortedBySpool() ? Optional.of(pipeline.over(numbered(scan, new FileLayout.Blocks(0, 1, pipeline.leadingKeysInSpool(), false, blocks.binary()), pipeline))) : Optional.<Plan>empty())
+                                && pipeline.isSortedBySpool()
+                        ? Optional.of(pipeline.over(numbered(
+                                scan,
+                                new FileLayout.Blocks(0, 1, pipeline.leadingKeysInSpool(), false, blocks.binary()),
+                                pipeline)))
+                        : Optional.<Plan>empty())
                 .orElse(rows);
     }
 
@@ -107,11 +112,13 @@ public final class InsertRuns {
         }
         List<Integer> sizes = BlockSpool.blockBytes(scan.paths().get(0));
         // DuckDB's sort fetches its rows with far fewer cache misses if each block is in order already.
-List<Integer> order = pipeline.leadingKeysInSpool();
-long bytes = 0; for (int first = 0, end = 1; end <= sizes.size(); end++) {
+        List<Integer> order = pipeline.leadingKeysInSpool();
+        long bytes = 0;
+        for (int first = 0, end = 1; end <= sizes.size(); end++) {
             bytes += sizes.get(end - 1);
             if (bytes >= runBytes || end == sizes.size()) {
-                FileLayout.Blocks run = new FileLayout.Blocks(first, end, order, pipeline.endsWithNumber(), all.binary());
+                FileLayout.Blocks run =
+                        new FileLayout.Blocks(first, end, order, pipeline.endsWithNumber(), all.binary());
                 insert.accept(pipeline.sortedOver(numbered(scan, run, pipeline)));
                 first = end;
                 bytes = 0;
@@ -122,7 +129,9 @@ long bytes = 0; for (int first = 0, end = 1; end <= sizes.size(); end++) {
 
     private static Plan numbered(Plan.FileScan scan, FileLayout.Blocks layout, RowPipeline pipeline) {
         Map<Column, String> stored = new LinkedHashMap<>(scan.stored());
-        stored.put(pipeline.number(), FileLayout.Blocks.column(BlockSpool.width(scan.paths().get(0))));
+        stored.put(
+                pipeline.number(),
+                FileLayout.Blocks.column(BlockSpool.width(scan.paths().get(0))));
         return new Plan.FileScan(layout, scan.paths(), stored);
     }
 
@@ -130,8 +139,8 @@ long bytes = 0; for (int first = 0, end = 1; end <= sizes.size(); end++) {
         if (all.step() != 1 || all.start() < 0 || all.end() < all.start() || all.end() - all.start() < MIN_ROWS) {
             return false;
         }
-        Expression place = Expressions.call(
-                "minus", Expressions.call("toInt64", all.number()), Expressions.literal(all.start()));
+        Expression place =
+                Expressions.call("minus", Expressions.call("toInt64", all.number()), Expressions.literal(all.start()));
         inRuns(
                 all.end() - all.start(),
                 (first, end) ->
@@ -145,7 +154,9 @@ long bytes = 0; for (int first = 0, end = 1; end <= sizes.size(); end++) {
         }
         // A column of the file would hide DuckDB's of the same name.
         Plan names = new Plan.FileScan(
-                new FileLayout.ParquetSchema(), scan.paths(), Map.of(new Column("name", Types.STRING.orNull()), "name"));
+                new FileLayout.ParquetSchema(),
+                scan.paths(),
+                Map.of(new Column("name", Types.STRING.orNull()), "name"));
         if (transaction.rows(names).stream().anyMatch(row -> PARQUET_PLACE.equalsIgnoreCase((String) row.get(0)))) {
             return false;
         }
@@ -167,7 +178,8 @@ long bytes = 0; for (int first = 0, end = 1; end <= sizes.size(); end++) {
         }
         Slices slices = slices(scan, place);
         long step = runRows(slices);
-        // A checkpoint may renumber the rows under a transaction until that writes, so the end is asked for after the first run.
+        // A checkpoint may renumber the rows under a transaction until that writes, so the end is asked for after the
+        // first run.
         insert.accept(pipeline.sortedOver(slices.between(0, step)));
         long end = endOf(scan, place);
         for (long first = step; first < end; first += step) {

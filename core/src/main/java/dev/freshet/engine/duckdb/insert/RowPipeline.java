@@ -1,18 +1,19 @@
 package dev.freshet.engine.duckdb.insert;
 
-import java.util.ArrayList;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.FileLayout;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.SortKey;
+import dev.freshet.plan.WindowCall;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.SortKey;
 import java.util.stream.Stream;
-import dev.freshet.plan.WindowCall;
+
 /**
  * An INSERT's plan in which each row of one source gives one row, is numbered, may be checked, and may be sorted. A source knows the
  * places of its rows, so it can stand in for the numbering, and any part of it can be inserted without the others.
@@ -75,7 +76,8 @@ record RowPipeline(Plan source, List<Plan.Unary> steps, int belowNumber, Column 
 
     /** Whether the sort's last key is the number, so that the order in which rows reach it does not show. */
     boolean endsWithNumber() {
-        Expression last = keys.isEmpty() ? null : onSource(keys.get(keys.size() - 1).expression());
+        Expression last =
+                keys.isEmpty() ? null : onSource(keys.get(keys.size() - 1).expression());
         return last != null
                 && Expressions.isCall(last, "minus")
                 && last.children().get(0).equals(number)
@@ -83,21 +85,38 @@ record RowPipeline(Plan source, List<Plan.Unary> steps, int belowNumber, Column 
     }
 
     /**
- * The columns of a spool whose order is that of the sort's first keys. There are none if the order in which rows reach the sort
- * would show, as it does in the row that a check fails on.
- */
-List<Integer> leadingKeysInSpool() {
-return !mayReorder() ? List.of() : ownKeys().stream()
-.takeWhile(key -> Expressions.isCall(key, FileLayout.Blocks.IN_ORDER) && key.children().get(0) instanceof Column)
-.map(key -> source.columns().indexOf((Column) key.children().get(0))).toList(); }
+     * The columns of a spool whose order is that of the sort's first keys. There are none if the order in which rows reach the sort
+     * would show, as it does in the row that a check fails on.
+     */
+    List<Integer> leadingKeysInSpool() {
+        return !mayReorder()
+                ? List.of()
+                : ownKeys().stream()
+                        .takeWhile(key -> Expressions.isCall(key, FileLayout.Blocks.IN_ORDER)
+                                && key.children().get(0) instanceof Column)
+                        .map(key ->
+                                source.columns().indexOf((Column) key.children().get(0)))
+                        .toList();
+    }
 
-/** Whether those columns, with ties left as they came, give the whole order. */
-boolean isSortedBySpool() { return mayReorder() && leadingKeysInSpool().size() == ownKeys().size(); }
+    /** Whether those columns, with ties left as they came, give the whole order. */
+    boolean isSortedBySpool() {
+        return mayReorder() && leadingKeysInSpool().size() == ownKeys().size();
+    }
 
-private boolean mayReorder() { return endsWithNumber() && keys.stream().noneMatch(key -> key.descending() || key.nullsFirst()) && steps.stream().noneMatch(Plan.Filter.class::isInstance); }
+    private boolean mayReorder() {
+        return endsWithNumber()
+                && keys.stream().noneMatch(key -> key.descending() || key.nullsFirst())
+                && steps.stream().noneMatch(Plan.Filter.class::isInstance);
+    }
 
-/** The keys before the number, on the source's columns and without constants. */
-private List<Expression> ownKeys() { return keys.subList(0, keys.size() - 1).stream().map(key -> onSource(key.expression())).filter(key -> !(key instanceof Expression.Literal)).toList(); }
+    /** The keys before the number, on the source's columns and without constants. */
+    private List<Expression> ownKeys() {
+        return keys.subList(0, keys.size() - 1).stream()
+                .map(key -> onSource(key.expression()))
+                .filter(key -> !(key instanceof Expression.Literal))
+                .toList();
+    }
 
     private Expression onSource(Expression value) {
         Expression result = value;

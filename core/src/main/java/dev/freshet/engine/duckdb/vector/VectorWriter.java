@@ -1,12 +1,10 @@
 package dev.freshet.engine.duckdb.vector;
 
-import dev.freshet.type.ByteScans;
-import org.jspecify.annotations.Nullable;
-import static dev.freshet.engine.duckdb.vector.VectorReader.HIGH_BITS;
 import static dev.freshet.engine.duckdb.vector.VectorReader.MAX_INLINE_LENGTH;
 import static dev.freshet.engine.duckdb.vector.VectorReader.STRING_WIDTH;
 import static dev.freshet.engine.duckdb.vector.VectorReader.WORDS;
 
+import dev.freshet.type.ByteScans;
 import dev.freshet.type.EngineStrings;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -14,6 +12,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one flat vector straight into DuckDB's memory. It may be used only while its chunk is open, and must be finished. */
 public final class VectorWriter {
@@ -38,10 +37,13 @@ public final class VectorWriter {
     private int longest;
     private int notText;
 
-    public VectorWriter(DuckDBWritableVector vector, int size) { this(vector, size, null); }
+    public VectorWriter(DuckDBWritableVector vector, int size) {
+        this(vector, size, null);
+    }
 
-/** @param finished is a writer whose memory this one takes over */
-public VectorWriter(DuckDBWritableVector vector, int size, @Nullable VectorWriter finished) { waiting = finished == null ? new byte[0] : finished.waiting;
+    /** @param finished is a writer whose memory this one takes over */
+    public VectorWriter(DuckDBWritableVector vector, int size, @Nullable VectorWriter finished) {
+        waiting = finished == null ? new byte[0] : finished.waiting;
         this.vector = vector;
         this.size = size;
         type = vector.getType();
@@ -127,8 +129,6 @@ public VectorWriter(DuckDBWritableVector vector, int size, @Nullable VectorWrite
         used = 0;
         longest = 0;
     }
-
-    
 
     /** Replaces the waiting strings that are not text by their stored forms. */
     private void encode() {

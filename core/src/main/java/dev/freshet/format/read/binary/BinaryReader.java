@@ -1,12 +1,11 @@
 package dev.freshet.format.read.binary;
 
-import dev.freshet.format.codec.NumberDecoders;
 import static dev.freshet.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
 
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
-import dev.freshet.format.codec.Row;
+import dev.freshet.format.codec.NumberDecoders;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.InputFormat;
@@ -79,8 +78,11 @@ public record BinaryReader(BinaryTable.Opener opener) implements InputFormat {
         StagedRows staged = byTypes.computeIfAbsent(
                 given, fields -> new StagedRows(context.scratchFiles().get(), fields, false));
         boolean[] numbers = new boolean[columns.size()];
-IntStream.range(0, numbers.length).forEach(cell -> numbers[cell] = NumberDecoders.cover(columns.get(cell).type()));
-new BinaryRows(cells, numbers).stage(table, staged); }
+        IntStream.range(0, numbers.length)
+                .forEach(cell ->
+                        numbers[cell] = NumberDecoders.cover(columns.get(cell).type()));
+        new BinaryRows(cells, numbers).stage(table, staged);
+    }
 
     private static InputRows converted(StagedRows staged, List<Field> wanted) {
         Map<String, Expression> values = new LinkedHashMap<>();

@@ -1,9 +1,10 @@
 package dev.freshet.format.read.binary;
 
-import dev.freshet.format.read.OrderedTasks;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.OrderedTasks;
 import dev.freshet.format.read.StagedRows;
+
 /** Stages the rows of a binary table. Once they are many, its blocks are decoded on several threads. */
 final class BinaryRows {
     /** A smaller block is not worth handing over, and would be a small one in the spool too. */

@@ -32,12 +32,14 @@ public interface BinaryTable {
     boolean next(Row row);
 
     /** Some rows that another thread may read. */
-record Part(BinaryTable table, long rows) {}
+    record Part(BinaryTable table, long rows) {}
 
-/** Takes the next rows off the table, if it knows where they end and they are worth it, as so many are. Otherwise it gives null. */
-default @Nullable Part split(int minRows) { return null; }
+    /** Takes the next rows off the table, if it knows where they end and they are worth it, as so many are. Otherwise it gives null. */
+    default @Nullable Part split(int minRows) {
+        return null;
+    }
 
-/** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */
+    /** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */
     default int[] cellsOf(List<Field> wanted, Settings settings) {
         return HeaderColumns.places(
                 columns().stream().map(Field::name).toList(), wanted, settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS));

@@ -1,7 +1,5 @@
 package dev.freshet.format.read.binary;
 
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.context.Cancellation;
@@ -16,10 +14,12 @@ import dev.freshet.format.read.ReadContext;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks of a Native file as rows. Every block must have the columns of the first. */
 public final class NativeTable implements BinaryTable {
@@ -48,14 +48,28 @@ public final class NativeTable implements BinaryTable {
     }
 
     /** The rest of the whole table's current block. */
-private NativeTable(NativeTable whole) { source = whole.source; file = whole.file; cancellation = whole.cancellation;
-in = new BinaryInput(InputStream.nullInputStream(), 0, 0, cancellation); decoders.addAll(whole.decoders); columns = whole.columns; rowsLeft = whole.rowsLeft; }
+    private NativeTable(NativeTable whole) {
+        source = whole.source;
+        file = whole.file;
+        cancellation = whole.cancellation;
+        in = new BinaryInput(InputStream.nullInputStream(), 0, 0, cancellation);
+        decoders.addAll(whole.decoders);
+        columns = whole.columns;
+        rowsLeft = whole.rowsLeft;
+    }
 
-@Override public @Nullable Part split(int minRows) {
-if (!findRows() || rowsLeft < minRows) { return null; }
-Part part = new Part(new NativeTable(this), rowsLeft); rowsLeft = 0; return part; }
+    @Override
+    public @Nullable Part split(int minRows) {
+        if (!findRows() || rowsLeft < minRows) {
+            return null;
+        }
+        Part part = new Part(new NativeTable(this), rowsLeft);
+        rowsLeft = 0;
+        return part;
+    }
 
-@Override public List<Field> columns() {
+    @Override
+    public List<Field> columns() {
         return columns;
     }
 

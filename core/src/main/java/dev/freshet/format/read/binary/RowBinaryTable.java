@@ -1,7 +1,5 @@
 package dev.freshet.format.read.binary;
 
-import dev.freshet.format.codec.BinarySkimmer;
-import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.context.FormatSettings;
@@ -9,6 +7,7 @@ import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryDecoder;
 import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.format.codec.BinarySkimmer;
 import dev.freshet.format.codec.Header;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads RowBinary and its kin. As in ClickHouse, a header's type must be the column's: nothing is converted. */
 public final class RowBinaryTable implements BinaryTable {
@@ -42,16 +42,17 @@ public final class RowBinaryTable implements BinaryTable {
 
     private static final int PART_BYTES = 1 << 20;
 
-private final Source source; private final BinaryInput in;
+    private final Source source;
+    private final BinaryInput in;
     private final boolean marksDefaults;
     private final List<Field> columns;
     private final List<BinaryDecoder> decoders;
 
-/** It is made for the first part. */
-private @Nullable BinarySkimmer skimmer;
+    /** It is made for the first part. */
+    private @Nullable BinarySkimmer skimmer;
 
-/** After a row that could not be skimmed, rows are decoded one by one up to this offset. */
-private long splitsFrom;
+    /** After a row that could not be skimmed, rows are decoded one by one up to this offset. */
+    private long splitsFrom;
 
     /** @param wanted is empty to take the header's columns as they are */
     public RowBinaryTable(Layout layout, Source source, BinaryInput in, List<Field> wanted, Settings settings) {
@@ -63,21 +64,39 @@ private long splitsFrom;
         } catch (QueryException failure) {
             throw BinaryTable.at("the header", source, null, failure);
         }
-        decoders = decoders(columns, in); }
+        decoders = decoders(columns, in);
+    }
 
-private RowBinaryTable(RowBinaryTable whole, BinaryInput rows) { source = whole.source; in = rows; marksDefaults = whole.marksDefaults; columns = whole.columns; decoders = decoders(columns, rows); }
+    private RowBinaryTable(RowBinaryTable whole, BinaryInput rows) {
+        source = whole.source;
+        in = rows;
+        marksDefaults = whole.marksDefaults;
+        columns = whole.columns;
+        decoders = decoders(columns, rows);
+    }
 
-private static List<BinaryDecoder> decoders(List<Field> columns, BinaryInput in) {
-return columns.stream().map(column -> BinaryDecoder.rowBinary(column.type(), in, false)).toList(); }
+    private static List<BinaryDecoder> decoders(List<Field> columns, BinaryInput in) {
+        return columns.stream()
+                .map(column -> BinaryDecoder.rowBinary(column.type(), in, false))
+                .toList();
+    }
 
-/** A part goes by its bytes, so it may have fewer rows than were asked for. */
-@Override public @Nullable Part split(int minRows) {
-if (in.offset() < splitsFrom) { return null; }
-if (skimmer == null) {
-skimmer = BinarySkimmer.all(columns.stream().map(column -> BinarySkimmer.of(column.type())).map(value -> marksDefaults ? BinarySkimmer.flagged(value) : value).toList()); }
-BinaryInput.Rows rows = in.takeRows(skimmer, PART_BYTES);
-splitsFrom = rows.count() == 0 ? in.offset() + PART_BYTES : 0;
-return rows.count() == 0 ? null : new Part(new RowBinaryTable(this, rows.input()), rows.count()); }
+    /** A part goes by its bytes, so it may have fewer rows than were asked for. */
+    @Override
+    public @Nullable Part split(int minRows) {
+        if (in.offset() < splitsFrom) {
+            return null;
+        }
+        if (skimmer == null) {
+            skimmer = BinarySkimmer.all(columns.stream()
+                    .map(column -> BinarySkimmer.of(column.type()))
+                    .map(value -> marksDefaults ? BinarySkimmer.flagged(value) : value)
+                    .toList());
+        }
+        BinaryInput.Rows rows = in.takeRows(skimmer, PART_BYTES);
+        splitsFrom = rows.count() == 0 ? in.offset() + PART_BYTES : 0;
+        return rows.count() == 0 ? null : new Part(new RowBinaryTable(this, rows.input()), rows.count());
+    }
 
     private List<Field> header(Header header, List<Field> wanted, Settings settings) {
         int count = BinaryTable.columnCount(in);

@@ -28,7 +28,6 @@ public abstract class TranscodedTable implements BinaryTable {
     private final BinaryInput in;
     private final List<Field> columns = new ArrayList<>();
     private final List<BinaryDecoder> decoders = new ArrayList<>();
-    
 
     protected TranscodedTable(Source source, Cancellation cancellation) {
         this.source = source;
@@ -42,9 +41,11 @@ public abstract class TranscodedTable implements BinaryTable {
     protected abstract void write(int column, BinaryOutput out) throws IOException;
 
     /** Adds a value of the current row to its cell without the detour through RowBinary, or returns false. */
-protected boolean readDirectly(int column, Row row) { return false; }
+    protected boolean readDirectly(int column, Row row) {
+        return false;
+    }
 
-protected final void addColumn(String name, Type type) {
+    protected final void addColumn(String name, Type type) {
         columns.add(new Field(name, type));
         decoders.add(BinaryDecoder.rowBinary(type, in, false));
     }
@@ -113,7 +114,14 @@ protected final void addColumn(String name, Type type) {
             }
             for (int i = 0; i < columns.size(); i++) {
                 column = columns.get(i).name();
-                if (readDirectly(i, row)) { row.endCell(Row.Kind.QUOTED); } else { encoded.clear(); write(i, encoded); in.readFrom(encoded); decoders.get(i).readCell(row); }
+                if (readDirectly(i, row)) {
+                    row.endCell(Row.Kind.QUOTED);
+                } else {
+                    encoded.clear();
+                    write(i, encoded);
+                    in.readFrom(encoded);
+                    decoders.get(i).readCell(row);
+                }
             }
             return true;
         } catch (QueryException failure) {

@@ -1,6 +1,5 @@
 package dev.freshet.format.read.text;
 
-import dev.freshet.type.ByteScans;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -12,6 +11,7 @@ import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.TextFormat;
 import dev.freshet.format.read.TextInput;
+import dev.freshet.type.ByteScans;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import java.util.List;
@@ -51,11 +51,18 @@ public final class CsvSplitter implements RowSplitter {
         return new CsvSplitter(input, CsvDelimiter.choose(settings, input, columns));
     }
 
-    @Override public boolean isDivisible() { return true; }
+    @Override
+    public boolean isDivisible() {
+        return true;
+    }
 
-@Override public RowSplitter forLines(TextInput lines) { return new CsvSplitter(lines, delimiter); }
+    @Override
+    public RowSplitter forLines(TextInput lines) {
+        return new CsvSplitter(lines, delimiter);
+    }
 
-@Override public char delimiter() {
+    @Override
+    public char delimiter() {
         return delimiter;
     }
 
@@ -98,35 +105,59 @@ public final class CsvSplitter implements RowSplitter {
     }
 
     /** Takes most lines in one pass: those with no space around a field, and no line end inside one. */
-private int splitPlain(byte[] text, int start, int limit, Row row) {
-for (int at = start; at < limit; at++) {
-at = text[at] == '"' ? addQuoted(text, at + 1, limit, row) : addBare(text, at, limit, row);
-if (at == TextInput.DECLINED || at >= limit) { break; }
-if (text[at] != delimiter) { return text[at] == '\n' || text[at] == '\r' ? at : TextInput.DECLINED; } }
-return TextInput.DECLINED; }
+    private int splitPlain(byte[] text, int start, int limit, Row row) {
+        for (int at = start; at < limit; at++) {
+            at = text[at] == '"' ? addQuoted(text, at + 1, limit, row) : addBare(text, at, limit, row);
+            if (at == TextInput.DECLINED || at >= limit) {
+                break;
+            }
+            if (text[at] != delimiter) {
+                return text[at] == '\n' || text[at] == '\r' ? at : TextInput.DECLINED;
+            }
+        }
+        return TextInput.DECLINED;
+    }
 
-private int addBare(byte[] text, int start, int limit, Row row) {
-int end = ByteScans.plainUntil(text, start, limit, delimiter, delimiter);
-boolean isAscii = true;
-while (end < limit && !stops[text[end] & 0xFF]) { isAscii = false; end++; }
-if (end == limit || (end > start && (isSpace(text[start]) || isSpace(text[end - 1])))) { return TextInput.DECLINED; }
-row.append(text, start, end);
-row.endCell(row.bareKind(), isAscii);
-return end; }
+    private int addBare(byte[] text, int start, int limit, Row row) {
+        int end = ByteScans.plainUntil(text, start, limit, delimiter, delimiter);
+        boolean isAscii = true;
+        while (end < limit && !stops[text[end] & 0xFF]) {
+            isAscii = false;
+            end++;
+        }
+        if (end == limit || (end > start && (isSpace(text[start]) || isSpace(text[end - 1])))) {
+            return TextInput.DECLINED;
+        }
+        row.append(text, start, end);
+        row.endCell(row.bareKind(), isAscii);
+        return end;
+    }
 
-private static boolean isSpace(byte character) { return character == ' ' || character == '\t'; }
+    private static boolean isSpace(byte character) {
+        return character == ' ' || character == '\t';
+    }
 
-/** Returns the place after the closing quote. */
-private static int addQuoted(byte[] text, int start, int limit, Row row) {
-boolean isAscii = true;
-for (int from = start; ; ) {
-int end = ByteScans.plainUntil(text, from, limit, '"', '"');
-while (end < limit && !IN_QUOTES[text[end] & 0xFF]) { isAscii = false; end++; }
-if (end + 1 >= limit || text[end] != '"') { return TextInput.DECLINED; }
-boolean isDoubled = text[end + 1] == '"';
-row.append(text, from, isDoubled ? end + 1 : end);
-if (!isDoubled) { row.endCell(Row.Kind.QUOTED, isAscii); return end + 1; }
-from = end + 2; } }
+    /** Returns the place after the closing quote. */
+    private static int addQuoted(byte[] text, int start, int limit, Row row) {
+        boolean isAscii = true;
+        for (int from = start; ; ) {
+            int end = ByteScans.plainUntil(text, from, limit, '"', '"');
+            while (end < limit && !IN_QUOTES[text[end] & 0xFF]) {
+                isAscii = false;
+                end++;
+            }
+            if (end + 1 >= limit || text[end] != '"') {
+                return TextInput.DECLINED;
+            }
+            boolean isDoubled = text[end + 1] == '"';
+            row.append(text, from, isDoubled ? end + 1 : end);
+            if (!isDoubled) {
+                row.endCell(Row.Kind.QUOTED, isAscii);
+                return end + 1;
+            }
+            from = end + 2;
+        }
+    }
 
     /** Reads the rest of a field whose opening quote has been passed. */
     static void quoted(TextInput input, Row row) {

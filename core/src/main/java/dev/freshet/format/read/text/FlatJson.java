@@ -1,10 +1,10 @@
 package dev.freshet.format.read.text;
 
-import dev.freshet.type.ByteScans;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.TextInput;
+import dev.freshet.type.ByteScans;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,9 +24,9 @@ final class FlatJson implements TextInput.Shortcut {
     private static final byte[] FALSE = "false".getBytes(UTF_8);
 
     private final List<String> keys = new ArrayList<>();
-    
-/** Each key's text, with its quotes. */
-private final List<byte[]> keyBytes = new ArrayList<>();
+
+    /** Each key's text, with its quotes. */
+    private final List<byte[]> keyBytes = new ArrayList<>();
 
     /** The byte at {@code start} must be the object's opening brace. */
     @Override
@@ -34,7 +34,10 @@ private final List<byte[]> keyBytes = new ArrayList<>();
         int at = start;
         do {
             int key = afterSpaces(text, at + 1, limit);
-            at = addKey(text, key, limit, row); if (at == DECLINED) { return DECLINED; }
+            at = addKey(text, key, limit, row);
+            if (at == DECLINED) {
+                return DECLINED;
+            }
             at = afterSpaces(text, at, limit);
             if (at == limit || text[at] != ':') {
                 return DECLINED;
@@ -49,24 +52,34 @@ private final List<byte[]> keyBytes = new ArrayList<>();
     }
 
     /** Returns the place after the key, which mostly is the one that the last row had in its place. */
-private int addKey(byte[] text, int start, int limit, Row row) {
-int place = row.size();
-if (place == keys.size() || afterWord(text, start, limit, keyBytes.get(place)) == DECLINED) {
-int end = afterKey(text, start, limit);
-if (end == DECLINED || end - start > MAX_KEY_LENGTH) { return DECLINED; }
-String key = new String(text, start + 1, end - start - 2, UTF_8);
-if (key.indexOf('\uFFFD') >= 0) { return DECLINED; }
-keys.subList(place, keys.size()).clear(); keyBytes.subList(place, keyBytes.size()).clear();
-keys.add(key); keyBytes.add(Arrays.copyOfRange(text, start, end)); }
-row.keys().add(keys.get(place));
-return start + keyBytes.get(place).length; }
+    private int addKey(byte[] text, int start, int limit, Row row) {
+        int place = row.size();
+        if (place == keys.size() || afterWord(text, start, limit, keyBytes.get(place)) == DECLINED) {
+            int end = afterKey(text, start, limit);
+            if (end == DECLINED || end - start > MAX_KEY_LENGTH) {
+                return DECLINED;
+            }
+            String key = new String(text, start + 1, end - start - 2, UTF_8);
+            if (key.indexOf('\uFFFD') >= 0) {
+                return DECLINED;
+            }
+            keys.subList(place, keys.size()).clear();
+            keyBytes.subList(place, keyBytes.size()).clear();
+            keys.add(key);
+            keyBytes.add(Arrays.copyOfRange(text, start, end));
+        }
+        row.keys().add(keys.get(place));
+        return start + keyBytes.get(place).length;
+    }
 
     private static int addValue(byte[] text, int start, int limit, Row row) {
         if (start == limit) {
             return DECLINED;
         }
-        if (text[start] == '"') { return addString(text, start + 1, limit, row); }
-int end = switch (text[start]) {
+        if (text[start] == '"') {
+            return addString(text, start + 1, limit, row);
+        }
+        int end = switch (text[start]) {
             case 'n' -> afterWord(text, start, limit, NULL);
             case 't' -> afterWord(text, start, limit, TRUE);
             case 'f' -> afterWord(text, start, limit, FALSE);
@@ -76,24 +89,48 @@ int end = switch (text[start]) {
             return DECLINED;
         }
         row.append(text, start, text[start] == 'n' ? start : end);
-row.endCell(text[start] == 'n' ? Row.Kind.NULL : Row.Kind.BARE, true); return end; }
+        row.endCell(text[start] == 'n' ? Row.Kind.NULL : Row.Kind.BARE, true);
+        return end;
+    }
 
-/** Returns the place after the closing quote. */
-private static int addString(byte[] text, int start, int limit, Row row) {
-boolean isAscii = true;
-for (int from = start; ; ) {
-int end = ByteScans.plainUntil(text, from, limit, '"', '\\');
-while (end < limit && isPlain(text[end])) { isAscii = false; end++; }
-row.append(text, from, end);
-if (end < limit && text[end] == '"') { row.endCell(Row.Kind.QUOTED, isAscii); return end + 1; }
-int escaped = end + 1 < limit && text[end] == '\\' ? unescape(text[end + 1]) : DECLINED;
-if (escaped == DECLINED) { return DECLINED; }
-row.append(escaped);
-from = end + 2; } }
+    /** Returns the place after the closing quote. */
+    private static int addString(byte[] text, int start, int limit, Row row) {
+        boolean isAscii = true;
+        for (int from = start; ; ) {
+            int end = ByteScans.plainUntil(text, from, limit, '"', '\\');
+            while (end < limit && isPlain(text[end])) {
+                isAscii = false;
+                end++;
+            }
+            row.append(text, from, end);
+            if (end < limit && text[end] == '"') {
+                row.endCell(Row.Kind.QUOTED, isAscii);
+                return end + 1;
+            }
+            int escaped = end + 1 < limit && text[end] == '\\' ? unescape(text[end + 1]) : DECLINED;
+            if (escaped == DECLINED) {
+                return DECLINED;
+            }
+            row.append(escaped);
+            from = end + 2;
+        }
+    }
 
-private static boolean isPlain(byte character) { return character != '"' && character != '\\' && (character & 0xFF) >= ' '; }
+    private static boolean isPlain(byte character) {
+        return character != '"' && character != '\\' && (character & 0xFF) >= ' ';
+    }
 
-private static int unescape(byte letter) { return switch (letter) { case '"', '\\', '/' -> letter; case 'n' -> '\n'; case 'r' -> '\r'; case 't' -> '\t'; case 'b' -> '\b'; case 'f' -> '\f'; default -> DECLINED; }; }
+    private static int unescape(byte letter) {
+        return switch (letter) {
+            case '"', '\\', '/' -> letter;
+            case 'n' -> '\n';
+            case 'r' -> '\r';
+            case 't' -> '\t';
+            case 'b' -> '\b';
+            case 'f' -> '\f';
+            default -> DECLINED;
+        };
+    }
 
     private static int afterSpaces(byte[] text, int start, int limit) {
         int at = start;
@@ -104,16 +141,25 @@ private static int unescape(byte letter) { return switch (letter) { case '"', '\
     }
 
     private static int afterKey(byte[] text, int start, int limit) {
-if (start == limit || text[start] != '"') { return DECLINED; }
-int end = ByteScans.plainUntil(text, start + 1, limit, '"', '\\');
-while (end < limit && isPlain(text[end])) { end++; }
-return end < limit && text[end] == '"' ? end + 1 : DECLINED; }
+        if (start == limit || text[start] != '"') {
+            return DECLINED;
+        }
+        int end = ByteScans.plainUntil(text, start + 1, limit, '"', '\\');
+        while (end < limit && isPlain(text[end])) {
+            end++;
+        }
+        return end < limit && text[end] == '"' ? end + 1 : DECLINED;
+    }
 
-private static int afterWord(byte[] text, int start, int limit, byte[] word) {
-        if (word.length > limit - start) { return DECLINED; }
-int differing = 0;
-for (int i = 0; i < word.length; i++) { differing |= text[start + i] ^ word[i]; }
-return differing == 0 ? start + word.length : DECLINED;
+    private static int afterWord(byte[] text, int start, int limit, byte[] word) {
+        if (word.length > limit - start) {
+            return DECLINED;
+        }
+        int differing = 0;
+        for (int i = 0; i < word.length; i++) {
+            differing |= text[start + i] ^ word[i];
+        }
+        return differing == 0 ? start + word.length : DECLINED;
     }
 
     /** Finds the end of a number without an exponent. If an exponent follows, the caller declines the row. */

@@ -18,10 +18,12 @@ public final class JsonSplitter implements RowSplitter {
     private final JsonScanner scanner;
     private final boolean objects;
     private final boolean keepsText;
-    private final TextFormat format; private boolean inArray;
+    private final TextFormat format;
+    private boolean inArray;
 
     public JsonSplitter(TextFormat format, TextInput input, List<Field> columns) {
-        this.format = format; this.scanner = new JsonScanner(input);
+        this.format = format;
+        this.scanner = new JsonScanner(input);
         this.keepsText = format.syntax().onlyColumn().isPresent();
         this.objects = format.syntax().isKeyed() || keepsText;
         if (FormatSettings.allowsErrors(format.settings())) {
@@ -29,11 +31,18 @@ public final class JsonSplitter implements RowSplitter {
         }
     }
 
-    @Override public boolean isDivisible() { return !inArray; }
+    @Override
+    public boolean isDivisible() {
+        return !inArray;
+    }
 
-@Override public RowSplitter forLines(TextInput lines) { return new JsonSplitter(format, lines, List.of()); }
+    @Override
+    public RowSplitter forLines(TextInput lines) {
+        return new JsonSplitter(format, lines, List.of());
+    }
 
-@Override public boolean next(Row row) {
+    @Override
+    public boolean next(Row row) {
         skipSeparators();
         if (scanner.peek() == TextInput.END) {
             if (inArray) {

@@ -1,16 +1,16 @@
 package dev.freshet.format.read.text;
 
-import java.util.ArrayDeque;
-import dev.freshet.type.ByteScans;
-import java.util.Deque;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.format.read.OrderedTasks;
 import dev.freshet.error.QueryException;
-import java.util.Queue;
-import java.util.function.Supplier;
+import dev.freshet.format.read.OrderedTasks;
 import dev.freshet.format.read.TextInput;
+import dev.freshet.type.ByteScans;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the middle of a large text on several threads. The text is cut at line ends, on the guess that each also ends a row, and a

@@ -1,6 +1,5 @@
 package dev.freshet.format.read.text;
 
-import java.util.function.BiConsumer;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.context.FormatSettings;
@@ -15,6 +14,7 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /** Works out which cell of a text file's rows holds which column, from its header, its keys or the columns' order. */
@@ -26,18 +26,26 @@ public final class RowArranger {
         /** Takes a row with each column's cell in it, or {@link ColumnMatcher#NONE}. */
         void accept(Row row, int[] cells);
 
-/** Whether no more rows are needed. */
-default boolean suffices() { return false; }
+        /** Whether no more rows are needed. */
+        default boolean suffices() {
+            return false;
+        }
 
-/** Whether it has had so many rows that later ones should go to {@link #newPart}s. */
-default boolean takesParts() { return false; }
+        /** Whether it has had so many rows that later ones should go to {@link #newPart}s. */
+        default boolean takesParts() {
+            return false;
+        }
 
-default Part newPart() { throw new UnsupportedOperationException(); } }
+        default Part newPart() {
+            throw new UnsupportedOperationException();
+        }
+    }
 
-/** Takes some later rows on another thread. */
-public interface Part extends Output {
-/** Ends the rows, and gives what adds them to the whole output. */
-Runnable finish(); }
+    /** Takes some later rows on another thread. */
+    public interface Part extends Output {
+        /** Ends the rows, and gives what adds them to the whole output. */
+        Runnable finish();
+    }
 
     /** The last keys that were matched to the columns. Many small sources can share this, and save matching them again. */
     public static final class Matches {
@@ -52,23 +60,27 @@ Runnable finish(); }
     }
 
     /** What the start of a file without keys has shown of its rows. The spare cells must be empty. */
-@SuppressWarnings("ArrayRecordComponent")
-private record Layout(int[] cells, int width, int[] spare, boolean named, boolean takesAnyWidth) {}
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Layout(int[] cells, int width, int[] spare, boolean named, boolean takesAnyWidth) {}
 
-private final TextFormat format; private final List<Field> columns; private final Matches known;
+    private final TextFormat format;
+    private final List<Field> columns;
+    private final Matches known;
     private final ColumnMatcher matcher;
     private final TextTable table;
     private final Row row;
-    private final BadRows badRows; private final ParallelLines parallel;
+    private final BadRows badRows;
+    private final ParallelLines parallel;
 
-private RowArranger(TextFormat format, List<Field> columns, Matches known, TextTable table, BadRows badRows) {
+    private RowArranger(TextFormat format, List<Field> columns, Matches known, TextTable table, BadRows badRows) {
         this.badRows = badRows;
         this.format = format;
         this.columns = columns;
         this.known = known;
         this.matcher = known.matcher;
         this.table = table;
-        this.row = table.row(); this.parallel = new ParallelLines(table.input());
+        this.row = table.row();
+        this.parallel = new ParallelLines(table.input());
     }
 
     /** Returns the {@link TextTable#delimiter}. */
@@ -99,16 +111,26 @@ private RowArranger(TextFormat format, List<Field> columns, Matches known, TextT
     }
 
     /** Moves to the next row that this thread is to read. The rows before it may go through the reader on other threads. */
-private boolean next(Output output, BiConsumer<RowArranger, Output> reader) {
-if (output.takesParts() && parallel.isDue() && table.isDivisible()) {
-parallel.read(lines -> {
-Part part = output.newPart();
-TextTable own = table.forLines(lines);
-return () -> { reader.accept(new RowArranger(format, columns, new Matches(columns), own, BadRows.none(format)), part); return part.finish(); };
-}, output::suffices); }
-return !output.suffices() && table.next(); }
+    private boolean next(Output output, BiConsumer<RowArranger, Output> reader) {
+        if (output.takesParts() && parallel.isDue() && table.isDivisible()) {
+            parallel.read(
+                    lines -> {
+                        Part part = output.newPart();
+                        TextTable own = table.forLines(lines);
+                        return () -> {
+                            reader.accept(
+                                    new RowArranger(format, columns, new Matches(columns), own, BadRows.none(format)),
+                                    part);
+                            return part.finish();
+                        };
+                    },
+                    output::suffices);
+        }
+        return !output.suffices() && table.next();
+    }
 
-private void readKeyed(Output output) { while (next(output, RowArranger::readKeyed)) {
+    private void readKeyed(Output output) {
+        while (next(output, RowArranger::readKeyed)) {
             if (!row.keys().equals(known.keys)) {
                 try {
                     known.cells = match(row.keys());
@@ -158,23 +180,40 @@ private void readKeyed(Output output) { while (next(output, RowArranger::readKey
             more = skipHeader();
         }
         Layout layout = new Layout(cells, width, spare, named, takesAnyWidth);
-for (int count = 0; more && count < EARLY_ROWS; more = !output.suffices() && table.next(), count++) {
-            if (!named && count > 0
+        for (int count = 0; more && count < EARLY_ROWS; more = !output.suffices() && table.next(), count++) {
+            if (!named
+                    && count > 0
                     && format.detectsHeader()
                     && columns.size() > 1
                     && matcher.known(table.names()) == columns.size()) {
                 throw row.failure(INCORRECT_DATA, "The header is not the first row" + format.titleAdvice());
             }
-            pass(layout, !named, output); }
-if (more) { pass(layout, false, output); readRest(layout, output); } }
+            pass(layout, !named, output);
+        }
+        if (more) {
+            pass(layout, false, output);
+            readRest(layout, output);
+        }
+    }
 
-private void readRest(Layout layout, Output output) {
-BiConsumer<RowArranger, Output> reader = (arranger, part) -> arranger.readRest(layout, part);
-while (next(output, reader)) { pass(layout, false, output); } }
+    private void readRest(Layout layout, Output output) {
+        BiConsumer<RowArranger, Output> reader = (arranger, part) -> arranger.readRest(layout, part);
+        while (next(output, reader)) {
+            pass(layout, false, output);
+        }
+    }
 
-private void pass(Layout layout, boolean early, Output output) {
-if (layout.takesAnyWidth) { output.accept(row, Arrays.stream(layout.cells).map(cell -> cell < row.size() ? cell : ColumnMatcher.NONE).toArray());
-} else if (fits(layout.width, layout.spare, layout.named, early)) { output.accept(row, layout.cells); } }
+    private void pass(Layout layout, boolean early, Output output) {
+        if (layout.takesAnyWidth) {
+            output.accept(
+                    row,
+                    Arrays.stream(layout.cells)
+                            .map(cell -> cell < row.size() ? cell : ColumnMatcher.NONE)
+                            .toArray());
+        } else if (fits(layout.width, layout.spare, layout.named, early)) {
+            output.accept(row, layout.cells);
+        }
+    }
 
     private boolean fits(int width, int[] spare, boolean named, boolean early) {
         try {

@@ -14,9 +14,11 @@ import java.util.function.IntPredicate;
 final class TabQuotes {
     private enum Reading {
         OPEN,
-        TEXT, QUOTES,
-/** Open, in lines that are read apart from those that could settle it. */
-APART }
+        TEXT,
+        QUOTES,
+        /** Open, in lines that are read apart from those that could settle it. */
+        APART
+    }
 
     private Reading reading;
     private final boolean isFromWindows;
@@ -43,11 +45,17 @@ APART }
     }
 
     /** The same decision for some later lines, on another thread. If it is still open, a quote in them fails. */
-TabQuotes forLines() { TabQuotes copy = new TabQuotes(FormatSettings.TsvQuotes.AUTO, false, isFromWindows);
-copy.reading = reading == Reading.OPEN ? Reading.APART : reading; return copy; }
+    TabQuotes forLines() {
+        TabQuotes copy = new TabQuotes(FormatSettings.TsvQuotes.AUTO, false, isFromWindows);
+        copy.reading = reading == Reading.OPEN ? Reading.APART : reading;
+        return copy;
+    }
 
-/** Whether the quote that comes next encloses the row's next field. */ boolean encloses(TextInput input, Row row) {
-if (reading == Reading.APART) { throw row.failure(INCORRECT_DATA, "What a quote means depends on other lines"); }
+    /** Whether the quote that comes next encloses the row's next field. */
+    boolean encloses(TextInput input, Row row) {
+        if (reading == Reading.APART) {
+            throw row.failure(INCORRECT_DATA, "What a quote means depends on other lines");
+        }
         if (reading != Reading.OPEN) {
             return reading == Reading.QUOTES;
         }

@@ -22,14 +22,16 @@ public final class TabSplitter implements RowSplitter {
     private final boolean[] stops;
     private final boolean[] stopsInComposite = TextInput.stops("\t");
     private final @Nullable TabQuotes quotes;
-    private final boolean isRaw; private IntPredicate isComposite;
+    private final boolean isRaw;
+    private IntPredicate isComposite;
 
     /**
      * @param isComposite tells the cells that hold an array, a tuple or a map, whose strings are escaped only once
      * @param quotes is null where they are always text
      */
     TabSplitter(TextInput input, boolean raw, IntPredicate isComposite, @Nullable TabQuotes quotes) {
-        this.quotes = quotes; this.isRaw = raw;
+        this.quotes = quotes;
+        this.isRaw = raw;
         this.input = input;
         this.stops = TextInput.stops(raw ? "\t" : "\t\\");
         this.isComposite = isComposite;
@@ -60,11 +62,18 @@ public final class TabSplitter implements RowSplitter {
         }
     }
 
-    @Override public boolean isDivisible() { return true; }
+    @Override
+    public boolean isDivisible() {
+        return true;
+    }
 
-@Override public RowSplitter forLines(TextInput lines) { return new TabSplitter(lines, isRaw, isComposite, quotes == null ? null : quotes.forLines()); }
+    @Override
+    public RowSplitter forLines(TextInput lines) {
+        return new TabSplitter(lines, isRaw, isComposite, quotes == null ? null : quotes.forLines());
+    }
 
-@Override public boolean next(Row row) {
+    @Override
+    public boolean next(Row row) {
         if (input.peek() == TextInput.END) {
             return false;
         }

@@ -70,12 +70,19 @@ public final class TextRows {
                 rows.keepTexts();
             }
             for (Source source : sources) {
-if (rows.size() >= context.neededRows()) { break; }
-String own = sources.size() == 1 ? "" : source.origin();
+                if (rows.size() >= context.neededRows()) {
+                    break;
+                }
+                String own = sources.size() == 1 ? "" : source.origin();
                 FileNotation notation = notations.computeIfAbsent(own, key -> new FileNotation(format, source, fields));
                 rows.observe(notation);
                 BadRows badRows = BadRows.allowedBy(format);
-                notation.setDelimiter(RowArranger.read(format, source, fields, badRows, new Staging(source, own, rows, notation, badRows, context.neededRows())));
+                notation.setDelimiter(RowArranger.read(
+                        format,
+                        source,
+                        fields,
+                        badRows,
+                        new Staging(source, own, rows, notation, badRows, context.neededRows())));
                 badRows.warning().ifPresent(context.warnings());
             }
             scan = rows.finish();
@@ -84,33 +91,72 @@ String own = sources.size() == 1 ? "" : source.origin();
     }
 
     /** Stages the rows of one file, or of a part of it. */
-private final class Staging implements RowArranger.Output {
-private final Source source; private final String place; private final String own; private final StagedRows rows; private final FileNotation notation; private final BadRows badRows; private final long neededRows;
+    private final class Staging implements RowArranger.Output {
+        private final Source source;
+        private final String place;
+        private final String own;
+        private final StagedRows rows;
+        private final FileNotation notation;
+        private final BadRows badRows;
+        private final long neededRows;
 
-/** @param own is the origin with which its rows are staged */
-Staging(Source source, String own, StagedRows rows, FileNotation notation, BadRows badRows, long neededRows) {
-this.source = source; this.place = source.origin(); this.own = own; this.rows = rows; this.notation = notation; this.badRows = badRows; this.neededRows = neededRows; }
+        /** @param own is the origin with which its rows are staged */
+        Staging(Source source, String own, StagedRows rows, FileNotation notation, BadRows badRows, long neededRows) {
+            this.source = source;
+            this.place = source.origin();
+            this.own = own;
+            this.rows = rows;
+            this.notation = notation;
+            this.badRows = badRows;
+            this.neededRows = neededRows;
+        }
 
-@Override public void accept(Row row, int[] cells) {
-if (format.syntax().isJsonStrings()) { recognizeNulls(fields, row, cells); }
-if (badRows.admits(row, cells, fields, place)) { rows.add(row, cells, own); } }
+        @Override
+        public void accept(Row row, int[] cells) {
+            if (format.syntax().isJsonStrings()) {
+                recognizeNulls(fields, row, cells);
+            }
+            if (badRows.admits(row, cells, fields, place)) {
+                rows.add(row, cells, own);
+            }
+        }
 
-/** A later row may have to tell what the needed ones mean. */
-@Override public boolean suffices() { return rows.size() >= neededRows && notation.isClear(); }
+        /** A later row may have to tell what the needed ones mean. */
+        @Override
+        public boolean suffices() {
+            return rows.size() >= neededRows && notation.isClear();
+        }
 
-@Override public boolean takesParts() { return rows.isLarge(); }
+        @Override
+        public boolean takesParts() {
+            return rows.isLarge();
+        }
 
-@Override public RowArranger.Part newPart() {
-StagedRows partRows = rows.newPart();
-FileNotation partNotation = new FileNotation(format, source, fields);
-partRows.observe(partNotation);
-Staging part = new Staging(source, own, partRows, partNotation, BadRows.none(format), Long.MAX_VALUE);
-return new RowArranger.Part() {
-@Override public void accept(Row row, int[] cells) { part.accept(row, cells); }
+        @Override
+        public RowArranger.Part newPart() {
+            StagedRows partRows = rows.newPart();
+            FileNotation partNotation = new FileNotation(format, source, fields);
+            partRows.observe(partNotation);
+            Staging part = new Staging(source, own, partRows, partNotation, BadRows.none(format), Long.MAX_VALUE);
+            return new RowArranger.Part() {
+                @Override
+                public void accept(Row row, int[] cells) {
+                    part.accept(row, cells);
+                }
 
-@Override public Runnable finish() { partRows.flush(); return () -> { rows.take(partRows); notation.add(partNotation); }; } }; } }
+                @Override
+                public Runnable finish() {
+                    partRows.flush();
+                    return () -> {
+                        rows.take(partRows);
+                        notation.add(partNotation);
+                    };
+                }
+            };
+        }
+    }
 
-/** Marks the cells that spell NULL in a JSON format of strings. In a String column that cannot hold NULL, that spelling is just text. */
+    /** Marks the cells that spell NULL in a JSON format of strings. In a String column that cannot hold NULL, that spelling is just text. */
     public static void recognizeNulls(List<Field> fields, Row row, int[] cells) {
         for (int i = 0; i < cells.length; i++) {
             Type type = fields.get(i).type();

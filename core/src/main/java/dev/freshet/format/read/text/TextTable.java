@@ -77,18 +77,32 @@ final class TextTable implements AutoCloseable {
     }
 
     private TextTable(TextTable whole, TextInput lines) {
-format = whole.format; input = lines; splitter = whole.splitter.forLines(lines); row = lines.newRow(); skipsBlanks = whole.skipsBlanks;
-badRows = BadRows.none(format); nullSpelling = whole.nullSpelling; compositeCells = whole.compositeCells; blankWidth = whole.blankWidth; }
+        format = whole.format;
+        input = lines;
+        splitter = whole.splitter.forLines(lines);
+        row = lines.newRow();
+        skipsBlanks = whole.skipsBlanks;
+        badRows = BadRows.none(format);
+        nullSpelling = whole.nullSpelling;
+        compositeCells = whole.compositeCells;
+        blankWidth = whole.blankWidth;
+    }
 
-TextInput input() { return input; }
+    TextInput input() {
+        return input;
+    }
 
-/** Whether the rows after the current one may be read in parts. Rows that may be bad must be counted in their order. */
-boolean isDivisible() { return splitter.isDivisible() && !FormatSettings.allowsErrors(format.settings()); }
+    /** Whether the rows after the current one may be read in parts. Rows that may be bad must be counted in their order. */
+    boolean isDivisible() {
+        return splitter.isDivisible() && !FormatSettings.allowsErrors(format.settings());
+    }
 
-/** The rows in some later lines, for another thread. */
-TextTable forLines(TextInput lines) { return new TextTable(this, lines); }
+    /** The rows in some later lines, for another thread. */
+    TextTable forLines(TextInput lines) {
+        return new TextTable(this, lines);
+    }
 
-char delimiter() {
+    char delimiter() {
         return splitter.delimiter();
     }
 
