@@ -5,7 +5,6 @@ import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.duckdb.block.BatchScan;
 import dev.freshet.engine.duckdb.block.BlockSpool;
-import dev.freshet.engine.duckdb.insert.InsertRuns;
 import dev.freshet.engine.duckdb.print.ByteFlow;
 import dev.freshet.engine.duckdb.print.SqlLiterals;
 import dev.freshet.engine.duckdb.print.SqlPrinter;

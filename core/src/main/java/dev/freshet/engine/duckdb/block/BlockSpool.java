@@ -84,7 +84,7 @@ public final class BlockSpool implements AutoCloseable {
         return new SpoolWriter(this, false);
     }
 
-    synchronized Extent write(ByteBuffer block, int rows) {
+    synchronized Extent write(byte[] block, int length, int rows) {
         if (isClosed) {
             throw new IllegalStateException("The spool is closed");
         }
@@ -92,9 +92,9 @@ public final class BlockSpool implements AutoCloseable {
             if (file == null) {
                 file = new RandomAccessFile(path.toFile(), "rw");
             }
-            Extent extent = new Extent(file.getFilePointer(), block.position(), rows);
+            Extent extent = new Extent(file.getFilePointer(), length, rows);
             for (int at = 0; at < extent.bytes; at += PIECE_BYTES) {
-                file.write(block.array(), at, Math.min(PIECE_BYTES, extent.bytes - at));
+                file.write(block, at, Math.min(PIECE_BYTES, extent.bytes - at));
             }
             return extent;
         } catch (IOException failure) {
@@ -113,7 +113,7 @@ public final class BlockSpool implements AutoCloseable {
         int bytes = Math.toIntExact(last.buffer().bytes());
         if (!last.hasFlushed() && MEMORY.tryAcquire(bytes)) {
             heldBytes = bytes;
-            held = new SpoolBlock(last.pack().array(), types.size());
+            last.pack(); held = new SpoolBlock(last.buffer().packed(), types.size());
             extents = List.of(new Extent(0, bytes, rows));
         } else {
             last.flush();

@@ -107,8 +107,8 @@ final class SpoolBuffer {
         return true;
     }
 
-    /** Gives the rows as the bytes of a {@link SpoolBlock}, up to the position, and starts anew. The next call overwrites them. */
-    ByteBuffer pack() {
+    /** Turns the rows into the bytes of a {@link SpoolBlock}, and starts anew. Returns their length. */
+int pack() {
         int length = Math.toIntExact(Integer.BYTES * (1L + columns.length) + bytes());
         if (packed.length < length) {
             packed = new byte[packed.length == 0 ? length : length + length / 8];
@@ -122,9 +122,10 @@ final class SpoolBuffer {
                 out.position(out.position() + rows * Long.BYTES).put(cells.text, 0, cells.textLength);
             }
         }
-        clear();
-        return out;
-    }
+        clear(); return length; }
+
+/** The bytes of the last {@link #pack}, which the next one overwrites. */
+byte[] packed() { return packed; }
 
     void clear() {
         truncate(0);

@@ -80,7 +80,7 @@ public final class SpoolWriter {
     public void flush() {
         int rows = buffer.size();
         if (rows > 0) {
-            extents.add(spool.write(pack(), rows));
+            int length = pack(); extents.add(spool.write(buffer.packed(), length, rows));
             maxBytes = MAX_BYTES;
         }
     }
@@ -106,7 +106,7 @@ public final class SpoolWriter {
         binary.clear();
     }
 
-    ByteBuffer pack() {
+    int pack() {
         buffer.findBinary(binary);
         return buffer.pack();
     }

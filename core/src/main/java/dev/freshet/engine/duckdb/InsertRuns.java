@@ -1,10 +1,8 @@
-package dev.freshet.engine.duckdb.insert;
+package dev.freshet.engine.duckdb;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.engine.duckdb.DoomedRows;
-import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.Reduction;
@@ -31,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A row's number is its place in the source. That keeps the order of arrival, and needs no thread that counts all the rows.
  */
-public final class InsertRuns {
+final class InsertRuns {
     /** With fewer rows it is not worth a query to learn how wide they are. */
     private static final long MIN_ROWS = 100_000;
 
@@ -65,7 +63,7 @@ public final class InsertRuns {
      * Has a spool of one block number its rows and put them in order, if the keys were read as numbers. DuckDB's window and sort would
      * take longer than the rest of so small an INSERT. The plan gives the same rows in the same order.
      */
-    public static Plan sortedInSpool(Plan rows) {
+    static Plan sortedInSpool(Plan rows) {
         return RowPipeline.of(rows)
                 .flatMap(pipeline -> pipeline.source() instanceof Plan.FileScan scan
                                 && scan.layout() instanceof FileLayout.Blocks blocks
@@ -84,7 +82,7 @@ public final class InsertRuns {
      *
      * @param sizes gives a table's number of rows, or 0 if that is not known
      */
-    public static boolean tryInsert(
+    static boolean tryInsert(
             Transaction transaction,
             Plan.Scan target,
             Plan rows,

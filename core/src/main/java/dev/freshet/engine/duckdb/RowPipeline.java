@@ -1,4 +1,4 @@
-package dev.freshet.engine.duckdb.insert;
+package dev.freshet.engine.duckdb;
 
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
