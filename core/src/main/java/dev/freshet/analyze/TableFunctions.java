@@ -85,8 +85,7 @@ final class TableFunctions {
         }
     }
 
-    Plan analyze(Expr.Call call) {
-        return switch (call.name().toLowerCase(Locale.ROOT)) {
+    private Plan analyze(Expr.Call call) { return switch (call.name().toLowerCase(Locale.ROOT)) {
             case "numbers", "numbers_mt" -> numbers(call);
             case "values" -> values(call);
             case "zeros", "zeros_mt" -> zeros(call);
@@ -94,7 +93,7 @@ final class TableFunctions {
             case "generaterandom" -> random(call);
             case "null" -> Plans.constants(DataRequest.columns(onlyText(call)), List.of());
             case "view" -> view(call);
-            case "file", "url", "s3", "format", "filecluster", "urlcluster", "s3cluster" -> read(request(call), call);
+            
             case "input" -> input(call);
             case "externaltable" -> sent(onlyText(call), call);
             case "cluster", "clusterallreplicas" -> onCluster(call);

@@ -1,5 +1,8 @@
 package dev.freshet.format.arrow;
 
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.NullVector;
+import dev.freshet.type.Types;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.Cancellation;
@@ -191,13 +194,7 @@ public final class ArrowTable extends TranscodedTable {
                 || memory.getAllocatedMemory() > MAX_SHARED_BYTES) {
             return null;
         }
-        List<FieldVector> moved = batch.getFieldVectors().stream()
-                .map(vector -> {
-                    TransferPair pair = vector.getTransferPair(vector.getField(), memory);
-                    pair.transfer();
-                    return (FieldVector) pair.getTo();
-                })
-                .toList();
+        List<FieldVector> moved = IntStream.range(0, values.size()).mapToObj(this::move).toList();
         ArrowTable part = new ArrowTable(
                 source,
                 reader,
@@ -224,7 +221,15 @@ public final class ArrowTable extends TranscodedTable {
         return isPart && flat[column].read(row, cells);
     }
 
-    private void loadAhead() {
+    /** A column that nobody reads stays behind, as the library cannot move vectors of every type. */
+private FieldVector move(int column) {
+FieldVector vector = batch.getVector(column);
+if (values.get(column).type().equals(Types.NULL)) { return new NullVector(vector.getName()); }
+TransferPair pair = vector.getTransferPair(vector.getField(), memory);
+pair.transfer();
+return (FieldVector) pair.getTo(); }
+
+private void loadAhead() {
         try {
             isOver = !advance();
             row--;
