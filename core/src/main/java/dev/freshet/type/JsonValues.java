@@ -11,13 +11,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -144,7 +144,7 @@ public final class JsonValues {
 
     /** Prints each Dynamic value as one of its own type is printed. */
     public static Printer dynamicPrinter(Function<Type, Printer> printers) {
-        Map<Type, Printer> known = new HashMap<>();
+        Map<Type, Printer> known = new ConcurrentHashMap<>();
         return (text, out) -> {
             Resolved resolved = resolve((String) text);
             known.computeIfAbsent(resolved.type(), printers).printOr("null", resolved.value(), out);

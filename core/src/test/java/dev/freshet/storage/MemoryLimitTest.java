@@ -20,7 +20,7 @@ class MemoryLimitTest {
 
     @Test
     void aGivenLimitIsSharedUnlessItIsSmall() {
-        assertThat(new MemoryLimit(2012 * MIB, 0, 6000 * MIB).forDuckDb()).isEqualTo(1512 * MIB);
+        assertThat(new MemoryLimit(2012 * MIB, 0, 6000 * MIB).forDuckDb()).isEqualTo(1262 * MIB);
         assertThat(new MemoryLimit(200 * MIB, 0, 6000 * MIB).forDuckDb()).isEqualTo(200 * MIB);
     }
 }

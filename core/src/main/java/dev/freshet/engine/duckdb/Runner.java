@@ -1,9 +1,10 @@
 package dev.freshet.engine.duckdb;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
-import static java.util.Objects.requireNonNull;
 
 import dev.freshet.context.Cancellation;
+import dev.freshet.engine.duckdb.vector.Chunk;
+import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.error.QueryException;
 import dev.freshet.task.DeepThread;
 import java.sql.PreparedStatement;
@@ -12,9 +13,9 @@ import java.sql.Statement;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.duckdb.DuckDBChunkedResult;
-import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.QueryProgress;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ final class Runner {
     /** Shorter SQL cannot nest deeply enough to fill an ordinary thread's stack. */
     private static final int MIN_DEEP_LENGTH = 1500;
 
-    private interface Step<T> {
+    interface Step<T> {
         T take() throws SQLException;
     }
 
@@ -39,6 +40,11 @@ final class Runner {
     interface Work<T> {
         /** Takes the rows or the count from a statement that has run. */
         T finish(Statement statement) throws SQLException;
+    }
+
+    interface Ending {
+        /** Runs after a statement's last row. */
+        void run() throws SQLException;
     }
 
     private final Engine engine;
@@ -112,25 +118,36 @@ final class Runner {
     }
 
     /**
-     * Gives a query's rows in chunks, for as long as the consumer returns true. An error in mid-stream only ends the chunks early,
-     * so the caller must know how many rows to expect.
+     * Runs a statement that gives rows. The copier takes each chunk out of DuckDB's memory, and the consumer gets the copies.
+     * If either declines the rows, the transaction stays usable. The driver's result sets are of no use here: they are slow, and drop an error that precedes the first row.
      */
-    void stream(String sql, Preparation preparation, Predicate<DuckDBDataChunkReader> consumer) {
-        guarded(sql, unused -> {
-            PreparedStatement parsed = withRoom(sql, preparation::find).orElse(null);
-            try (PreparedStatement own =
-                    parsed == null ? withRoom(sql, () -> link.connection().prepareStatement(sql)) : null) {
-                DuckDBPreparedStatement query =
-                        requireNonNull(parsed == null ? own : parsed).unwrap(DuckDBPreparedStatement.class);
-                setRunning(query);
-                try (DuckDBChunkedResult chunks = withRoom(sql, query::query)) {
-                    while (chunks.nextChunk() && consumer.test(chunks.chunk())) {
-                        check();
-                    }
+    <T> void stream(
+            String sql,
+            Step<PreparedStatement> preparation,
+            Function<Chunk, T> copier,
+            Consumer<T> consumer,
+            Ending ending) {
+        Optional<Declined> declined = guarded(sql, unused -> {
+            DuckDBPreparedStatement query = withRoom(sql, preparation).unwrap(DuckDBPreparedStatement.class);
+            setRunning(query);
+            try (DuckDBChunkedResult chunks = withRoom(sql, query::query)) {
+                for (Optional<T> copy = Chunk.next(chunks, copier);
+                        copy.isPresent();
+                        copy = Chunk.next(chunks, copier)) {
+                    consumer.accept(copy.get());
+                    check();
                 }
+            } catch (Declined reason) {
+                return Optional.of(reason);
             }
-            return true;
+            // No result counts as whole if DuckDB may have been interrupted.
+            check();
+            ending.run();
+            return Optional.empty();
         });
+        if (declined.isPresent()) {
+            throw declined.get();
+        }
     }
 
     private <T> T guarded(String sql, Work<T> work) {
@@ -152,8 +169,7 @@ final class Runner {
             failed = failedBefore;
             return result;
         } catch (SQLException failure) {
-            boolean repeat = EngineErrors.hidesItsCause(failure) && !mustStop();
-            QueryException translated = engine.failed(repeat ? cause(sql).orElse(failure) : failure);
+            QueryException translated = engine.failed(failure);
             check();
             throw translated;
         } finally {
@@ -179,27 +195,6 @@ final class Runner {
 
     static QueryException reopened() {
         return new QueryException(ABORTED, "The database was closed or reopened while the statement ran. Try again");
-    }
-
-    /**
-     * The driver drops the error of a streamed query that fails before its first row. Its slower chunked interface keeps
-     * it, so the query is run again that way. The error has aborted the transaction, so this takes a new one.
-     */
-    private Optional<SQLException> cause(String query) {
-        try {
-            link.rollback().execute();
-            link.begin().execute();
-            try (DuckDBPreparedStatement again = withRoom(
-                            query, () -> link.connection().prepareStatement(query))
-                    .unwrap(DuckDBPreparedStatement.class)) {
-                setRunning(again);
-                withRoom(query, again::query).close();
-                return Optional.empty();
-            }
-        } catch (SQLException failure) {
-            // What the aborted transaction had created is gone, and that is not the cause.
-            return Optional.of(failure).filter(each -> !EngineErrors.isMissingTable(each));
-        }
     }
 
     /** A commit may start a checkpoint, so it counts as work until the transaction is released. */

@@ -40,7 +40,7 @@ public record MemoryLimit(long given, long machine, long heap) {
     public long forDuckDb() {
         long java = Math.min(heap, total()) + JAVA_BYTES;
         return given > 0
-                ? given - Math.min(java, Math.max(0, given - SMALL_LIMIT) / 3)
+                ? given - Math.min(java, Math.max(0, given - SMALL_LIMIT) / 2)
                 : Math.max(total() / 3, total() - java);
     }
 
