@@ -85,7 +85,8 @@ final class TableFunctions {
         }
     }
 
-    private Plan analyze(Expr.Call call) { return switch (call.name().toLowerCase(Locale.ROOT)) {
+    private Plan analyze(Expr.Call call) {
+        return switch (call.name().toLowerCase(Locale.ROOT)) {
             case "numbers", "numbers_mt" -> numbers(call);
             case "values" -> values(call);
             case "zeros", "zeros_mt" -> zeros(call);
@@ -93,7 +94,7 @@ final class TableFunctions {
             case "generaterandom" -> random(call);
             case "null" -> Plans.constants(DataRequest.columns(onlyText(call)), List.of());
             case "view" -> view(call);
-            
+
             case "input" -> input(call);
             case "externaltable" -> sent(onlyText(call), call);
             case "cluster", "clusterallreplicas" -> onCluster(call);

@@ -135,21 +135,30 @@ class LargeFilesTest {
         }
     }
 
-    @Test void nestedValuesSurviveTheHandOver() {
-db.execute("""
+    @Test
+    void nestedValuesSurviveTheHandOver() {
+        db.execute("""
                 CREATE TABLE source ORDER BY n AS SELECT toUInt32(number) AS n, map(toString(n % 3), [n, NULL]) AS m,
                     (n % 2 = 0, (toFixedString('ab', 2), toFloat32(n))) AS t, toUUID('123e4567-e89b-12d3-a456-426614174000') AS u,
                     toBool(n % 2) AS b, toInt128(n) AS w, toDecimal128(n, 2) AS d, toLowCardinality(toString(n % 5)) AS k
                     FROM numbers(150000)""");
-for (String format : List.of("Native", "RowBinaryWithNamesAndTypes", "Arrow")) {
-Path file = folder.resolve(format);
-db.execute("SELECT *, 1 AS unread FROM source ORDER BY n INTO OUTFILE '%s' FORMAT %s".formatted(file, format),
-"CREATE OR REPLACE TABLE t AS source", "INSERT INTO t FROM INFILE '%s' FORMAT %s".formatted(file, format));
+        for (String format : List.of("Native", "RowBinaryWithNamesAndTypes", "Arrow")) {
+            Path file = folder.resolve(format);
+            db.execute(
+                    "SELECT *, 1 AS unread FROM source ORDER BY n INTO OUTFILE '%s' FORMAT %s".formatted(file, format),
+                    "CREATE OR REPLACE TABLE t AS source",
+                    "INSERT INTO t FROM INFILE '%s' FORMAT %s".formatted(file, format));
 
-String last = "SELECT _block_offset, * FROM %s WHERE n %% 1000 = 999 ORDER BY n";
-assertThat(db.rows(last.formatted("t"))).as(format).hasSize(150).isEqualTo(db.rows(last.formatted("source"))); } }
+            String last = "SELECT _block_offset, * FROM %s WHERE n %% 1000 = 999 ORDER BY n";
+            assertThat(db.rows(last.formatted("t")))
+                    .as(format)
+                    .hasSize(150)
+                    .isEqualTo(db.rows(last.formatted("source")));
+        }
+    }
 
-@Test void binaryFilesKeepTheirOrderAndTheirRareValues() {
+    @Test
+    void binaryFilesKeepTheirOrderAndTheirRareValues() {
         db.execute("""
                 CREATE TABLE source ORDER BY n AS SELECT toUInt32(number) AS n, if(n % 3 = 0, NULL, -toInt64(n)) AS i,
                     if(n % 1000 = 0, 18446744073709551615, number) AS u, if(n % 999 = 0, nan, n / 7) AS f,

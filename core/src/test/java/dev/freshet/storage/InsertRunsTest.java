@@ -68,7 +68,8 @@ class InsertRunsTest {
     void parquetIsReadInRunsUnlessItHasAColumnOfRowNumbers() {
         String rows = ROWS.replace("repeat('x', 1000)", "concat(lower(hex(MD5(toString(id)))), repeat('x', 968))");
         // DuckDB holds whole pages of so wide a row group, which needs more memory, and writing them needs more still.
-db.close(); db = new TestDatabase(folder.resolve("db"), Map.of("max_server_memory_usage", "700000000"));
+        db.close();
+        db = new TestDatabase(folder.resolve("db"), Map.of("max_server_memory_usage", "700000000"));
         try (TestDatabase larger = new TestDatabase(folder.resolve("larger"))) {
             larger.execute(rows + " INTO OUTFILE '%s' FORMAT Parquet".formatted(folder.resolve("plain")));
         }

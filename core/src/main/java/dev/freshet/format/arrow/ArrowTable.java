@@ -1,8 +1,5 @@
 package dev.freshet.format.arrow;
 
-import java.util.stream.IntStream;
-import org.apache.arrow.vector.NullVector;
-import dev.freshet.type.Types;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.Cancellation;
@@ -16,6 +13,7 @@ import dev.freshet.format.read.ReadContext;
 import dev.freshet.format.read.binary.BinaryTable;
 import dev.freshet.format.read.binary.TranscodedTable;
 import dev.freshet.type.Field;
+import dev.freshet.type.Types;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -24,9 +22,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -194,7 +194,8 @@ public final class ArrowTable extends TranscodedTable {
                 || memory.getAllocatedMemory() > MAX_SHARED_BYTES) {
             return null;
         }
-        List<FieldVector> moved = IntStream.range(0, values.size()).mapToObj(this::move).toList();
+        List<FieldVector> moved =
+                IntStream.range(0, values.size()).mapToObj(this::move).toList();
         ArrowTable part = new ArrowTable(
                 source,
                 reader,
@@ -222,14 +223,17 @@ public final class ArrowTable extends TranscodedTable {
     }
 
     /** A column that nobody reads stays behind, as the library cannot move vectors of every type. */
-private FieldVector move(int column) {
-FieldVector vector = batch.getVector(column);
-if (values.get(column).type().equals(Types.NULL)) { return new NullVector(vector.getName()); }
-TransferPair pair = vector.getTransferPair(vector.getField(), memory);
-pair.transfer();
-return (FieldVector) pair.getTo(); }
+    private FieldVector move(int column) {
+        FieldVector vector = batch.getVector(column);
+        if (values.get(column).type().equals(Types.NULL)) {
+            return new NullVector(vector.getName());
+        }
+        TransferPair pair = vector.getTransferPair(vector.getField(), memory);
+        pair.transfer();
+        return (FieldVector) pair.getTo();
+    }
 
-private void loadAhead() {
+    private void loadAhead() {
         try {
             isOver = !advance();
             row--;

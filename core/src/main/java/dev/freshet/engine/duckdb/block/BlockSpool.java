@@ -14,7 +14,6 @@ import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -113,7 +112,8 @@ public final class BlockSpool implements AutoCloseable {
         int bytes = Math.toIntExact(last.buffer().bytes());
         if (!last.hasFlushed() && MEMORY.tryAcquire(bytes)) {
             heldBytes = bytes;
-            last.pack(); held = new SpoolBlock(last.buffer().packed(), types.size());
+            last.pack();
+            held = new SpoolBlock(last.buffer().packed(), types.size());
             extents = List.of(new Extent(0, bytes, rows));
         } else {
             last.flush();

@@ -108,7 +108,7 @@ final class SpoolBuffer {
     }
 
     /** Turns the rows into the bytes of a {@link SpoolBlock}, and starts anew. Returns their length. */
-int pack() {
+    int pack() {
         int length = Math.toIntExact(Integer.BYTES * (1L + columns.length) + bytes());
         if (packed.length < length) {
             packed = new byte[packed.length == 0 ? length : length + length / 8];
@@ -122,10 +122,14 @@ int pack() {
                 out.position(out.position() + rows * Long.BYTES).put(cells.text, 0, cells.textLength);
             }
         }
-        clear(); return length; }
+        clear();
+        return length;
+    }
 
-/** The bytes of the last {@link #pack}, which the next one overwrites. */
-byte[] packed() { return packed; }
+    /** The bytes of the last {@link #pack}, which the next one overwrites. */
+    byte[] packed() {
+        return packed;
+    }
 
     void clear() {
         truncate(0);

@@ -1,6 +1,5 @@
 package dev.freshet.engine.duckdb.block;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -80,7 +79,8 @@ public final class SpoolWriter {
     public void flush() {
         int rows = buffer.size();
         if (rows > 0) {
-            int length = pack(); extents.add(spool.write(buffer.packed(), length, rows));
+            int length = pack();
+            extents.add(spool.write(buffer.packed(), length, rows));
             maxBytes = MAX_BYTES;
         }
     }
