@@ -1,18 +1,13 @@
 package dev.freshet;
 
-import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
-
 import dev.freshet.access.Accounts;
 import dev.freshet.access.Login;
 import dev.freshet.context.Cancellation;
-import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.session.Instance;
 import dev.freshet.storage.commit.Write;
-import dev.freshet.storage.folder.Folders;
-import java.io.IOException;
+import dev.freshet.storage.folder.TemporaryFolder;
 import java.net.InetAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -26,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Freshet implements AutoCloseable {
     private final Instance instance;
-    private final @Nullable Path toDelete;
+    private final @Nullable TemporaryFolder toDelete;
 
-    private Freshet(Instance instance, @Nullable Path toDelete) {
+    private Freshet(Instance instance, @Nullable TemporaryFolder toDelete) {
         this.instance = instance;
         this.toDelete = toDelete;
     }
@@ -47,23 +42,17 @@ public final class Freshet implements AutoCloseable {
         return new Freshet(Instance.open(directory, settings, clock), null);
     }
 
-    /** Opens an empty database that is deleted when it is closed. */
+    /** Opens an empty database that is deleted when it is closed. If the process is killed, the next call of this deletes it. */
     public static Freshet temporary() {
         return temporary(Map.of());
     }
 
     public static Freshet temporary(Map<String, String> settings) {
-        Path directory;
+        TemporaryFolder folder = TemporaryFolder.in(Path.of(System.getProperty("java.io.tmpdir")));
         try {
-            directory = Files.createTempDirectory("freshet-");
-        } catch (IOException failure) {
-            throw new QueryException(
-                    CANNOT_OPEN_FILE, "Cannot create a temporary folder: " + FileErrors.describe(failure), failure);
-        }
-        try {
-            return new Freshet(Instance.open(directory, settings, Clock.systemUTC()), directory);
+            return new Freshet(Instance.open(folder.database(), settings, Clock.systemUTC()), folder);
         } catch (RuntimeException failure) {
-            delete(directory);
+            folder.close();
             throw failure;
         }
     }
@@ -113,16 +102,7 @@ public final class Freshet implements AutoCloseable {
     public synchronized void close() {
         instance.close();
         if (toDelete != null) {
-            delete(toDelete);
-        }
-    }
-
-    private static void delete(Path directory) {
-        try {
-            Folders.delete(directory);
-        } catch (IOException failure) {
-            throw new QueryException(
-                    CANNOT_OPEN_FILE, "Cannot delete " + directory + ": " + FileErrors.describe(failure), failure);
+            toDelete.close();
         }
     }
 }

@@ -31,12 +31,19 @@ final class FromAnalyzer {
     private final QueryContext context;
     private final Aliases aliases;
     private final List<Expr> laterClauses;
+    private long neededRows = Long.MAX_VALUE;
 
     /** @param laterClauses are the expressions that will use this clause's columns */
     FromAnalyzer(QueryContext context, Aliases aliases, List<Expr> laterClauses) {
         this.context = context;
         this.aliases = aliases;
         this.laterClauses = laterClauses;
+    }
+
+    /** Lets a table function that reads files stop after so many rows. */
+    FromAnalyzer needing(long rows) {
+        neededRows = rows;
+        return this;
     }
 
     /** The table system.one, which a query without FROM reads. */
@@ -113,7 +120,7 @@ final class FromAnalyzer {
                             false,
                             null));
                 }
-                return new TableFunctions(expressions(Scope.EMPTY)).relation(function, laterClauses);
+                return new TableFunctions(expressions(Scope.EMPTY)).relation(function, laterClauses, neededRows);
             } catch (QueryException failure) {
                 throw failure.at(function.call().position());
             }

@@ -2,6 +2,7 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.analyze.data.LimitedRead;
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.catalog.Schema;
@@ -72,11 +73,17 @@ final class SelectAnalyzer {
     }
 
     private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows) {
+        return analyze(withTotals, nullOverNoRows, LimitedRead.expectedRows(select));
+    }
+
+    /** @param neededRows is how many of a file's first rows seem to be needed */
+    private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows, long neededRows) {
         List<Expr> clauses = clauses();
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
                 ? FromAnalyzer.one(List.of(List.of("one"), List.of(Schema.SYSTEM, "one")))
                 : new FromAnalyzer(aggregates() ? context.aggregated() : context, aliases, clauses)
+                        .needing(neededRows)
                         .analyze(select.from());
         Deferred deferred = new Deferred(select.windows(), nullOverNoRows);
         ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);
@@ -125,6 +132,9 @@ final class SelectAnalyzer {
             builder.add(input -> Plans.sort(input, from.order()));
         }
         order.plan(builder);
+        if (!LimitedRead.suffice(neededRows, from.plan(), builder.plan())) {
+            return analyze(withTotals, nullOverNoRows, Long.MAX_VALUE);
+        }
         return new Analyzer.Result(project(builder, list), totals);
     }
 

@@ -20,6 +20,7 @@ import dev.freshet.statement.admin.Restores;
 import dev.freshet.statement.dml.SharedCommits;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.memory.MemoryBudget;
+import dev.freshet.storage.memory.MemoryLimit;
 import dev.freshet.storage.memory.ResidentTable;
 import dev.freshet.storage.table.DeduplicationLog;
 import dev.freshet.system.Activities;
@@ -69,7 +70,7 @@ public record Instance(
         FileAccess files = new FileAccess(userFiles.isEmpty() ? null : Path.of(userFiles));
         Store store = new Store(
                 folder,
-                database.get(ObjectSettings.MAX_MEMORY),
+                MemoryLimit.of(database).forDuckDb(),
                 database.get(ObjectSettings.ACCEPT_LOST_COMMITS),
                 clock,
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)

@@ -51,6 +51,7 @@ final class Runner {
     private final Engine.Link link;
     private volatile Cancellation cancellation;
     private @Nullable Statement running;
+    private boolean isCommitting;
     private volatile @Nullable MemoryWatch memory;
 
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
@@ -194,6 +195,15 @@ final class Runner {
 
     static QueryException reopened() {
         return new QueryException(ABORTED, "The database was closed or reopened while the statement ran. Try again");
+    }
+
+    /** A commit may start a checkpoint, so it counts as work until the transaction is released. */
+    synchronized void beginCommit() {
+        isCommitting = true;
+    }
+
+    synchronized boolean isWorking() {
+        return running != null || isCommitting;
     }
 
     private synchronized void setRunning(@Nullable Statement statement) {

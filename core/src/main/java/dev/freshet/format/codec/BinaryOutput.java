@@ -134,6 +134,10 @@ public final class BinaryOutput {
         return new ByteArrayInputStream(bytes, 0, size);
     }
 
+    byte[] array() {
+        return bytes;
+    }
+
     /** Makes room, and gives the array. A caller that writes into it must then call {@link #setSize}. */
     public byte[] reserve(int more) {
         if (more > bytes.length - size) {

@@ -34,8 +34,14 @@ public final class ScalarDecoders {
                 return false;
             };
         }
+        if (type == Types.STRING && !nested) {
+            return row -> {
+                in.string(row);
+                return true;
+            };
+        }
         Consumer<Row> text = Types.isString(type) ? string(type, in, nested) : printed(printer(type, in));
-        return row -> {
+        BinaryDecoder exact = row -> {
             if (nested) {
                 row.append('"');
             }
@@ -45,6 +51,7 @@ public final class ScalarDecoders {
             }
             return true;
         };
+        return nested ? exact : NumberDecoders.before(exact, type, in);
     }
 
     private static Consumer<Row> string(Type type, BinaryInput in, boolean escaped) {

@@ -1,10 +1,10 @@
 package dev.freshet.engine.duckdb.vector;
 
-import static dev.freshet.engine.duckdb.vector.VectorReader.HIGH_BITS;
 import static dev.freshet.engine.duckdb.vector.VectorReader.MAX_INLINE_LENGTH;
 import static dev.freshet.engine.duckdb.vector.VectorReader.STRING_WIDTH;
 import static dev.freshet.engine.duckdb.vector.VectorReader.WORDS;
 
+import dev.freshet.type.ByteScans;
 import dev.freshet.type.EngineStrings;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one flat vector straight into DuckDB's memory. It may be used only while its chunk is open, and must be finished. */
 public final class VectorWriter {
@@ -27,7 +28,7 @@ public final class VectorWriter {
     private final BitSet nulls = new BitSet(0);
 
     /** The strings of the rows from {@link #first} up to {@link #next}. */
-    private byte[] waiting = {};
+    private byte[] waiting;
 
     private final long[] lengths;
     private int used;
@@ -37,6 +38,12 @@ public final class VectorWriter {
     private int notText;
 
     public VectorWriter(DuckDBWritableVector vector, int size) {
+        this(vector, size, null);
+    }
+
+    /** @param finished is a writer whose memory this one takes over */
+    public VectorWriter(DuckDBWritableVector vector, int size, @Nullable VectorWriter finished) {
+        waiting = finished == null ? new byte[0] : finished.waiting;
         this.vector = vector;
         this.size = size;
         type = vector.getType();
@@ -75,7 +82,7 @@ public final class VectorWriter {
         if (waiting.length - used < length + STRING_WIDTH) {
             makeRoom(row, length);
         }
-        System.arraycopy(bytes, start, waiting, used, length);
+        ByteScans.append(bytes, start, waiting, used, length);
         used += length;
         lengths[row - first] += length;
         longest = Math.max(longest, (int) lengths[row - first]);
@@ -109,7 +116,7 @@ public final class VectorWriter {
     }
 
     private void flush() {
-        if (!isAscii()) {
+        if (!ByteScans.isAscii(waiting, 0, used)) {
             encode();
         }
         if (longest <= MAX_INLINE_LENGTH) {
@@ -121,18 +128,6 @@ public final class VectorWriter {
         first = next;
         used = 0;
         longest = 0;
-    }
-
-    private boolean isAscii() {
-        long seen = 0;
-        int at = 0;
-        for (; at + Long.BYTES <= used; at += Long.BYTES) {
-            seen |= (long) WORDS.get(waiting, at);
-        }
-        for (; at < used; at++) {
-            seen |= waiting[at];
-        }
-        return (seen & HIGH_BITS) == 0;
     }
 
     /** Replaces the waiting strings that are not text by their stored forms. */

@@ -5,7 +5,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
-import dev.freshet.format.codec.Row;
+import dev.freshet.format.codec.NumberDecoders;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.InputFormat;
@@ -77,11 +77,11 @@ public record BinaryReader(BinaryTable.Opener opener) implements InputFormat {
                 .toList();
         StagedRows staged = byTypes.computeIfAbsent(
                 given, fields -> new StagedRows(context.scratchFiles().get(), fields, false));
-        Row row = Row.binary();
-        while (table.next(row)) {
-            staged.add(row, cells, "");
-            row.reset(row.line() + 1);
-        }
+        boolean[] numbers = new boolean[columns.size()];
+        IntStream.range(0, numbers.length)
+                .forEach(cell ->
+                        numbers[cell] = NumberDecoders.cover(columns.get(cell).type()));
+        new BinaryRows(cells, numbers).stage(table, staged);
     }
 
     private static InputRows converted(StagedRows staged, List<Field> wanted) {

@@ -31,6 +31,14 @@ public interface BinaryTable {
     /** Fills the row, which is reset and numbered, or returns false at the end. */
     boolean next(Row row);
 
+    /** Some rows that another thread may read. */
+    record Part(BinaryTable table, long rows) {}
+
+    /** Takes the next rows off the table, if it knows where they end and they are worth it, as so many are. Otherwise it gives null. */
+    default @Nullable Part split(int minRows) {
+        return null;
+    }
+
     /** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */
     default int[] cellsOf(List<Field> wanted, Settings settings) {
         return HeaderColumns.places(

@@ -14,10 +14,12 @@ import dev.freshet.format.read.ReadContext;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks of a Native file as rows. Every block must have the columns of the first. */
 public final class NativeTable implements BinaryTable {
@@ -43,6 +45,27 @@ public final class NativeTable implements BinaryTable {
         this.cancellation = cancellation;
         this.in = new BinaryInput(new FilePart(file, 0), 0, BinaryInput.BUFFER_BYTES, cancellation);
         findRows();
+    }
+
+    /** The rest of the whole table's current block. */
+    private NativeTable(NativeTable whole) {
+        source = whole.source;
+        file = whole.file;
+        cancellation = whole.cancellation;
+        in = new BinaryInput(InputStream.nullInputStream(), 0, 0, cancellation);
+        decoders.addAll(whole.decoders);
+        columns = whole.columns;
+        rowsLeft = whole.rowsLeft;
+    }
+
+    @Override
+    public @Nullable Part split(int minRows) {
+        if (!findRows() || rowsLeft < minRows) {
+            return null;
+        }
+        Part part = new Part(new NativeTable(this), rowsLeft);
+        rowsLeft = 0;
+        return part;
     }
 
     @Override

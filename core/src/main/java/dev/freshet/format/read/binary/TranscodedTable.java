@@ -28,22 +28,10 @@ public abstract class TranscodedTable implements BinaryTable {
     private final BinaryInput in;
     private final List<Field> columns = new ArrayList<>();
     private final List<BinaryDecoder> decoders = new ArrayList<>();
-    private InputStream current = InputStream.nullInputStream();
 
     protected TranscodedTable(Source source, Cancellation cancellation) {
         this.source = source;
-        InputStream rows = new InputStream() {
-            @Override
-            public int read() throws IOException {
-                return current.read();
-            }
-
-            @Override
-            public int read(byte[] into, int offset, int length) throws IOException {
-                return current.read(into, offset, length);
-            }
-        };
-        in = new BinaryInput(rows, 0, BinaryInput.BUFFER_BYTES, cancellation);
+        in = new BinaryInput(InputStream.nullInputStream(), 0, 0, cancellation);
     }
 
     /** Moves to the next row, or returns false at the end. */
@@ -51,6 +39,11 @@ public abstract class TranscodedTable implements BinaryTable {
 
     /** Writes a value of the current row. It is called for each column in turn. */
     protected abstract void write(int column, BinaryOutput out) throws IOException;
+
+    /** Adds a value of the current row to its cell without the detour through RowBinary, or returns false. */
+    protected boolean readDirectly(int column, Row row) {
+        return false;
+    }
 
     protected final void addColumn(String name, Type type) {
         columns.add(new Field(name, type));
@@ -121,10 +114,14 @@ public abstract class TranscodedTable implements BinaryTable {
             }
             for (int i = 0; i < columns.size(); i++) {
                 column = columns.get(i).name();
-                encoded.clear();
-                write(i, encoded);
-                current = encoded.contents();
-                decoders.get(i).readCell(row);
+                if (readDirectly(i, row)) {
+                    row.endCell(Row.Kind.QUOTED);
+                } else {
+                    encoded.clear();
+                    write(i, encoded);
+                    in.readFrom(encoded);
+                    decoders.get(i).readCell(row);
+                }
             }
             return true;
         } catch (QueryException failure) {

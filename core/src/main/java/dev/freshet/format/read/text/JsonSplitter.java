@@ -18,15 +18,27 @@ public final class JsonSplitter implements RowSplitter {
     private final JsonScanner scanner;
     private final boolean objects;
     private final boolean keepsText;
+    private final TextFormat format;
     private boolean inArray;
 
     public JsonSplitter(TextFormat format, TextInput input, List<Field> columns) {
+        this.format = format;
         this.scanner = new JsonScanner(input);
         this.keepsText = format.syntax().onlyColumn().isPresent();
         this.objects = format.syntax().isKeyed() || keepsText;
         if (FormatSettings.allowsErrors(format.settings())) {
             scanner.endRowsAtUnindented(objects ? '{' : '[');
         }
+    }
+
+    @Override
+    public boolean isDivisible() {
+        return !inArray;
+    }
+
+    @Override
+    public RowSplitter forLines(TextInput lines) {
+        return new JsonSplitter(format, lines, List.of());
     }
 
     @Override

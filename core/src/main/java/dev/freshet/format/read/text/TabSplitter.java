@@ -22,6 +22,7 @@ public final class TabSplitter implements RowSplitter {
     private final boolean[] stops;
     private final boolean[] stopsInComposite = TextInput.stops("\t");
     private final @Nullable TabQuotes quotes;
+    private final boolean isRaw;
     private IntPredicate isComposite;
 
     /**
@@ -30,6 +31,7 @@ public final class TabSplitter implements RowSplitter {
      */
     TabSplitter(TextInput input, boolean raw, IntPredicate isComposite, @Nullable TabQuotes quotes) {
         this.quotes = quotes;
+        this.isRaw = raw;
         this.input = input;
         this.stops = TextInput.stops(raw ? "\t" : "\t\\");
         this.isComposite = isComposite;
@@ -58,6 +60,16 @@ public final class TabSplitter implements RowSplitter {
         if (quotes != null) {
             quotes.expect(width, withoutText::contains);
         }
+    }
+
+    @Override
+    public boolean isDivisible() {
+        return true;
+    }
+
+    @Override
+    public RowSplitter forLines(TextInput lines) {
+        return new TabSplitter(lines, isRaw, isComposite, quotes == null ? null : quotes.forLines());
     }
 
     @Override
