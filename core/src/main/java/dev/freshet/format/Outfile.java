@@ -22,7 +22,9 @@ import java.util.stream.Stream;
 
 /** The target of INTO OUTFILE. Rows go to a hidden file beside it, and reach the target only when all are there. */
 public final class Outfile implements AutoCloseable {
-    private final Command.Outfile clause;
+    private static final Object APPENDING = new Object();
+
+private final Command.Outfile clause;
     private final Path target;
     private final Draft draft;
     private final Path partial;
@@ -64,9 +66,7 @@ public final class Outfile implements AutoCloseable {
     public void publish() {
         try {
             stream.close();
-            if (clause.append() && Files.exists(target)) {
-                append();
-            } else if (clause.truncate()) {
+            if (clause.append()) { append(); } else if (clause.truncate()) {
                 Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
             } else {
                 Files.move(partial, target);
@@ -76,8 +76,14 @@ public final class Outfile implements AutoCloseable {
         }
     }
 
-    private void append() throws IOException {
-        try (FileChannel file = FileChannel.open(target, StandardOpenOption.APPEND)) {
+    /** Statements take turns, or two would mix their bytes, or both find no file. */
+private void append() throws IOException {
+synchronized (APPENDING) {
+if (Files.exists(target)) { appendToFile(); } else { Files.move(partial, target); }
+}
+}
+
+private void appendToFile() throws IOException { try (FileChannel file = FileChannel.open(target, StandardOpenOption.APPEND)) {
             long before = file.size();
             try {
                 Files.copy(partial, Channels.newOutputStream(file));

@@ -78,7 +78,7 @@ final class EngineErrors {
                     INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
                     "A scalar subquery returned more than one row"),
             rule(
-                    "(?s)^(?=.*DECIMAL).*" + BAD_CONVERSION,
+                    "(?s)^(?=.*(DECIMAL|cast decimal value)).*" + BAD_CONVERSION,
                     DECIMAL_OVERFLOW,
                     text -> valueIn(text) + " has more digits than its Decimal type holds"),
             rule(
