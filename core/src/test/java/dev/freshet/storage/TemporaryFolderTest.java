@@ -1,11 +1,15 @@
 package dev.freshet.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.freshet.storage.folder.TemporaryFolder;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,5 +39,27 @@ class TemporaryFolderTest {
             assertThat(other.resolve("database/data.duckdb")).exists();
         }
         assertThat(parent.toFile().list()).containsExactlyInAnyOrder("freshet-other", "freshet-temporary-2");
+    }
+
+    @Test
+    void aLiveProcessKeepsAFolderWhoseLockItLost() throws IOException {
+        try (TemporaryFolder live = TemporaryFolder.in(parent)) {
+            Path unlocked = left(live.database().getName(parent.getNameCount()) + "0");
+            Path ofEarlierProcess = left("freshet-temporary-" + ProcessHandle.current().pid() + "-1-1");
+
+            TemporaryFolder.in(parent).close();
+
+            assertThat(unlocked.resolve("database/data.duckdb")).exists();
+            assertThat(ofEarlierProcess).doesNotExist();
+        }
+    }
+
+    @Test
+    void theLockOutlivesTheLastReferenceToItsFolder() throws IOException {
+        Path owner = TemporaryFolder.in(parent).database().resolveSibling("owner");
+        System.gc();
+        try (FileChannel channel = FileChannel.open(owner, StandardOpenOption.WRITE)) {
+            assertThatExceptionOfType(OverlappingFileLockException.class).isThrownBy(channel::tryLock);
+        }
     }
 }

@@ -16,21 +16,28 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.UserPrincipal;
-import java.util.Set;
+import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The place of a database that is deleted when it is closed. Its process holds a lock there, which ends however the process does.
  * So whoever makes the next such folder can tell those that a killed process has left, and deletes them.
+ *
+ * <p>A live process loses the lock if it opens and closes that file, as a glob in {@code file()} may. So the folder's name also names
+ * the process. That alone would not do, as a process in another container cannot be seen.
  */
 public final class TemporaryFolder implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(TemporaryFolder.class.getName());
     private static final String PREFIX = "freshet-temporary-";
+    private static final Pattern PROCESS_ID = Pattern.compile(PREFIX + "(\\d{1,18})-");
     private static final String LOCK = "owner";
     private static final String DATABASE = "database";
 
-    /** Closing any channel on a file drops all of a process's locks on it, so a sweep must not open those of this process. */
-    private static final Set<Path> OWN_NAMES = ConcurrentHashMap.newKeySet();
+    /** This process's locks, by their folders' names. Java would close them for a program that keeps only a session. */
+    private static final Map<Path, FileChannel> HELD = new ConcurrentHashMap<>();
 
     private final Path path;
     private final FileChannel lock;
@@ -42,8 +49,7 @@ public final class TemporaryFolder implements AutoCloseable {
 
     public static synchronized TemporaryFolder in(Path parent) {
         try {
-            Path path = Files.createTempDirectory(parent, PREFIX);
-            OWN_NAMES.add(path.getFileName());
+            Path path = Files.createTempDirectory(parent, prefixOf(ProcessHandle.current()));
             // The file gets its name only once it is locked, or another process could find it free.
             Path draft = path.resolve(LOCK + ".new");
             FileChannel lock = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
@@ -54,6 +60,7 @@ public final class TemporaryFolder implements AutoCloseable {
                 lock.close();
                 throw failure;
             }
+            HELD.put(path.getFileName(), lock);
             sweep(parent, path);
             return new TemporaryFolder(path, lock);
         } catch (IOException failure) {
@@ -62,12 +69,27 @@ public final class TemporaryFolder implements AutoCloseable {
         }
     }
 
+    /** The time of its start tells a process from a later one with the same id. */
+    private static String prefixOf(ProcessHandle process) {
+        return PREFIX + process.pid() + "-" + process.info().startInstant().orElse(Instant.EPOCH).toEpochMilli() + "-";
+    }
+
+    /** It does not open the lock's file, since closing that would drop a lock of this process. */
+    private static boolean isInUse(Path name) {
+        Matcher id = PROCESS_ID.matcher(name.toString());
+        return HELD.containsKey(name)
+                || (id.lookingAt()
+                        && ProcessHandle.of(Long.parseLong(id.group(1)))
+                                .filter(process -> name.toString().startsWith(prefixOf(process)))
+                                .isPresent());
+    }
+
     /** Anyone may put a folder or a link there, so only real folders of the same user count. */
     private static void sweep(Path parent, Path own) {
         try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, PREFIX + "*")) {
             UserPrincipal user = Files.getOwner(own);
             for (Path folder : folders) {
-                if (!OWN_NAMES.contains(folder.getFileName()) && Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+                if (!isInUse(folder.getFileName()) && Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
                     deleteIfAbandoned(folder, user);
                 }
             }
@@ -112,7 +134,7 @@ public final class TemporaryFolder implements AutoCloseable {
             throw new QueryException(
                     CANNOT_OPEN_FILE, "Cannot delete " + path + ": " + FileErrors.describe(failure), failure);
         } finally {
-            OWN_NAMES.remove(path.getFileName());
+            HELD.remove(path.getFileName());
         }
     }
 }
