@@ -73,7 +73,7 @@ final class SelectAnalyzer {
     }
 
     private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows) {
-        return analyze(withTotals, nullOverNoRows, LimitedRead.expectedRows(select));
+        return analyze(withTotals, nullOverNoRows, aggregates() ? Long.MAX_VALUE : LimitedRead.expectedRows(select));
     }
 
     /** @param neededRows is how many of a file's first rows seem to be needed */

@@ -36,6 +36,15 @@ class LenientInputTest extends FormatTestBase {
     }
 
     @Test
+    void anAggregateUnderALimitWarnsOnce() {
+        List<String> warnings = new ArrayList<>();
+        session.request("SELECT count() FROM format(CSV, 'n UInt8', '1\\nx\\n3\\n4') LIMIT 2 " + ALLOW + 2)
+                .onWarning(warnings::add)
+                .fetch();
+        assertThat(warnings).singleElement().asString().startsWith("1 of 4 rows were bad");
+    }
+
+    @Test
     void aStrayQuoteNeverSwallowsTheRowsAfterIt() {
         table("n UInt8, s String");
         assertFails(

@@ -45,7 +45,8 @@ class TemporaryFolderTest {
     void aLiveProcessKeepsAFolderWhoseLockItLost() throws IOException {
         try (TemporaryFolder live = TemporaryFolder.in(parent)) {
             Path unlocked = left(live.database().getName(parent.getNameCount()) + "0");
-            Path ofEarlierProcess = left("freshet-temporary-" + ProcessHandle.current().pid() + "-1-1");
+            Path ofEarlierProcess =
+                    left("freshet-temporary-" + ProcessHandle.current().pid() + "-1-1");
 
             TemporaryFolder.in(parent).close();
 

@@ -71,7 +71,8 @@ public final class TemporaryFolder implements AutoCloseable {
 
     /** The time of its start tells a process from a later one with the same id. */
     private static String prefixOf(ProcessHandle process) {
-        return PREFIX + process.pid() + "-" + process.info().startInstant().orElse(Instant.EPOCH).toEpochMilli() + "-";
+        return PREFIX + process.pid() + "-"
+                + process.info().startInstant().orElse(Instant.EPOCH).toEpochMilli() + "-";
     }
 
     /** It does not open the lock's file, since closing that would drop a lock of this process. */
