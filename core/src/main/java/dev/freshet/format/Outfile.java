@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 public final class Outfile implements AutoCloseable {
     private static final Object APPENDING = new Object();
 
-private final Command.Outfile clause;
+    private final Command.Outfile clause;
     private final Path target;
     private final Draft draft;
     private final Path partial;
@@ -66,7 +66,9 @@ private final Command.Outfile clause;
     public void publish() {
         try {
             stream.close();
-            if (clause.append()) { append(); } else if (clause.truncate()) {
+            if (clause.append()) {
+                append();
+            } else if (clause.truncate()) {
                 Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
             } else {
                 Files.move(partial, target);
@@ -77,13 +79,18 @@ private final Command.Outfile clause;
     }
 
     /** Statements take turns, or two would mix their bytes, or both find no file. */
-private void append() throws IOException {
-synchronized (APPENDING) {
-if (Files.exists(target)) { appendToFile(); } else { Files.move(partial, target); }
-}
-}
+    private void append() throws IOException {
+        synchronized (APPENDING) {
+            if (Files.exists(target)) {
+                appendToFile();
+            } else {
+                Files.move(partial, target);
+            }
+        }
+    }
 
-private void appendToFile() throws IOException { try (FileChannel file = FileChannel.open(target, StandardOpenOption.APPEND)) {
+    private void appendToFile() throws IOException {
+        try (FileChannel file = FileChannel.open(target, StandardOpenOption.APPEND)) {
             long before = file.size();
             try {
                 Files.copy(partial, Channels.newOutputStream(file));
