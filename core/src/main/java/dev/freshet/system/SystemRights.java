@@ -20,6 +20,7 @@ import dev.freshet.type.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,28 +47,58 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
                 names.filter(name -> showsDatabase(authority, name)).map(name -> Rows.row(name)));
     }
 
-    /** Hides the errors and the counts that tell of rows under a view. A view's row can also quote the error of a view that it waits for. */
+    /** Hides the errors and the counts that tell of rows under a view. */
     Plan withoutSecretsOfSources(Plan rows) {
+        Plan withoutErrors = masked(
+                rows,
+                this::showsErrors,
+                MAY_QUOTE_ERRORS,
+                column -> Expressions.call(
+                        "replaceRegexpOne",
+                        column,
+                        Expressions.literal(ViewErrors.TEXT),
+                        Expressions.literal(ViewErrors.HIDDEN + ". (\\1)")));
+        return masked(
+                withoutErrors, this::showsCounts, COUNT_SOURCE_ROWS, column -> Expressions.defaultOf(column.type()));
+    }
+
+    /** A view's row can also quote the error of a view that it waits for. */
+    private boolean showsErrors(ViewDefinition view) {
         Schema schema = snapshot.schema();
-        List<List<@Nullable Object>> open = schema.definitions().stream()
-                .filter(each -> each instanceof ViewDefinition view
-                        && ViewErrors.areShownTo(authority, schema, view)
-                        && view.dependencies().stream()
-                                .allMatch(other -> !(schema.find(other).orElse(null) instanceof ViewDefinition parent)
-                                        || ViewErrors.areShownTo(authority, schema, parent)))
+        return ViewErrors.areShownTo(authority, schema, view)
+                && view.dependencies().stream()
+                        .allMatch(other -> !(schema.find(other).orElse(null) instanceof ViewDefinition parent)
+                                || ViewErrors.areShownTo(authority, schema, parent));
+    }
+
+    /** They are for whoever may learn the size of each source, such as a user for monitoring who may read none. */
+    private boolean showsCounts(ViewDefinition view) {
+        ViewRights rights = new ViewRights(snapshot.schema());
+        return authority.hasAll()
+                || snapshot.schema().underQuery(view).stream()
+                        .allMatch(each -> each.hasKnownSources()
+                                && !rights.hidesRows(authority, each.name())
+                                && (each.name().table().startsWith(ViewDefinition.INNER_PREFIX)
+                                        || authority.has(
+                                                Privilege.SHOW_TABLES,
+                                                each.name().place())));
+    }
+
+    /** Replaces the values of the named columns, except in the rows of open views. */
+    private Plan masked(
+            Plan rows, Predicate<ViewDefinition> isOpen, Set<String> names, Function<Column, Expression> mask) {
+        if (rows.columns().stream().noneMatch(column -> names.contains(column.name()))) {
+            return rows;
+        }
+        List<List<@Nullable Object>> open = snapshot.schema().all(ViewDefinition.class).stream()
+                .filter(isOpen)
                 .map(each -> Rows.row(each.name().database(), each.name().table()))
                 .toList();
         Plan keys =
                 Plans.constants(List.of(new Field("database", Types.STRING), new Field("view", Types.STRING)), open);
         List<Column> own = List.of(column(rows, "database"), column(rows, "view"));
         Map<Column, Expression> outputs = Plans.identity(rows.columns());
-        outputs.replaceAll((column, value) -> MAY_QUOTE_ERRORS.contains(column.name())
-                ? Expressions.call(
-                        "replaceRegexpOne",
-                        value,
-                        Expressions.literal(ViewErrors.TEXT),
-                        Expressions.literal(ViewErrors.HIDDEN + ". (\\1)"))
-                : COUNT_SOURCE_ROWS.contains(column.name()) ? Expressions.defaultOf(column.type()) : value);
+        outputs.replaceAll((column, value) -> names.contains(column.name()) ? mask.apply(column) : value);
         return Plans.union(
                 rows.columns(),
                 List.of(

@@ -61,9 +61,11 @@ final class SearchFunctions {
                                 fold.apply(call.string(0)),
                                 fold.apply(call.string(1))));
                 table.scalar("multiSearchAny" + mode + suffix, 2)
+                        .revision(1)
                         .reads(unit)
                         .is(call -> Term.condition(
-                                "len(list_filter(%s, lambda x: contains(%s, %s))) > 0",
+                                "%s <> '' AND len(list_filter(%s, lambda x: contains(%s, %s))) > 0",
+                                call.string(0),
                                 Casts.to(call.array(1), new Type.Array(Types.STRING)),
                                 fold.apply(call.string(0)),
                                 fold.apply(Term.of(Types.STRING, "x"))));

@@ -45,7 +45,15 @@ final class UrlFunctions {
         cut(table, "cutQueryString", UrlParts::query);
         cut(table, "cutFragment", UrlParts::fragment);
         cut(table, "cutQueryStringAndFragment", UrlParts::queryAndFragment);
-        text(table, "cutWWW", "regexp_replace($1, '^((?:[^/]*//)?(?:[^/@]*@)?)www\\.', '\\1')");
+        // Only a host that follows two slashes loses it. A "www." before an at sign is a part of the user's name.
+        table.scalar("cutWWW", 1)
+                .revision(1)
+                .readsBytes()
+                .is(call -> Term.of(
+                                Types.STRING,
+                                "regexp_replace(%s, '^((?:[a-zA-Z][a-zA-Z0-9+.-]*:|[^/])?//(?:[^:/?#]*@)?)www\\.([^@:/?#]+$|[^@:/?#]*[:/?#])', '\\1\\2')",
+                                call.string(0))
+                        .keepingNull());
 
         String parameters = "regexp_extract_all(regexp_extract($1, '(?s)[?#](.*)', 1), '[^?&#=]+=[^&#]*')";
         table.scalar("extractURLParameters", 1).readsBytes().is(call -> Term.of(strings(call), parameters));
