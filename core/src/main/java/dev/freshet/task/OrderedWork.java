@@ -3,7 +3,6 @@ package dev.freshet.task;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -64,15 +63,7 @@ public final class OrderedWork<T> {
             }
             job.run();
         }
-        T result;
-        try {
-            result = first.join();
-        } catch (CompletionException wrapper) {
-            if (wrapper.getCause() instanceof Error failure) {
-                throw failure;
-            }
-            throw wrapper.getCause() instanceof RuntimeException failure ? failure : wrapper;
-        }
+        T result = Futures.join(first);
         pending.removeFirst();
         consumer.accept(result);
     }

@@ -1,10 +1,10 @@
 package dev.freshet.format.read;
 
 import dev.freshet.task.DeepThread;
+import dev.freshet.task.Futures;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -44,14 +44,7 @@ public final class OrderedTasks<T> implements AutoCloseable {
 
     /** Waits for the oldest task, and gives its result or throws its failure. */
     public T take() {
-        try {
-            return started.remove().join();
-        } catch (CompletionException wrapper) {
-            if (wrapper.getCause() instanceof Error failure) {
-                throw failure;
-            }
-            throw wrapper.getCause() instanceof RuntimeException failure ? failure : wrapper;
-        }
+        return Futures.join(started.remove());
     }
 
     /** Waits for the tasks that were not taken, so that none outlives the files that it uses. Their outcomes are dropped. */

@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /** CREATE DICTIONARY. */
 record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefinitions definitions)
@@ -43,21 +44,17 @@ record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefiniti
             createLoaded(create, web, security);
             return;
         }
-        definitions
-                .creation()
-                .run(
-                        create.name(),
-                        create.onExists(),
-                        schema -> List.of(),
-                        write -> view.with(missingTable(write)
-                                .map(table -> definitions.defineAhead(write, view, List.of(table), security))
-                                .orElseGet(() -> definitions.define(
-                                        write, planner.describer(write), view, create.name(), security))),
-                        (write, created) -> {
-                            if (missingTable(write).isEmpty()) {
-                                planner.describer(write).check(created);
-                            }
-                        });
+        create(
+                create,
+                write -> view.with(missingTable(write)
+                        .map(table -> definitions.defineAhead(write, view, List.of(table), security))
+                        .orElseGet(() ->
+                                definitions.define(write, planner.describer(write), view, create.name(), security))),
+                (write, created) -> {
+                    if (missingTable(write).isEmpty()) {
+                        planner.describer(write).check(created);
+                    }
+                });
     }
 
     /**
@@ -71,6 +68,7 @@ record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefiniti
         // What no later load could get past is refused now.
         Formats.reader(web.format());
         QuerySettings.DEFAULTS.with(web.settings());
+        Function<Write, DictionaryView> define = write -> view.with(definitions.defineLoaded(write, view, security));
         AtomicBoolean isLoading = new AtomicBoolean();
         BiConsumer<Write, DictionaryView> load = (write, created) -> {
             isLoading.set(true);
@@ -78,7 +76,7 @@ record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefiniti
             isLoading.set(false);
         };
         try {
-            create(create, security, load);
+            create(create, define, load);
         } catch (QueryException failure) {
             if (!isLoading.get() || failure.code() == UNACCEPTABLE_URL) {
                 throw failure;
@@ -86,7 +84,7 @@ record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefiniti
             caller.cancellation().check();
             try {
                 // The failure may have aborted the transaction, so this takes a new one.
-                create(create, security, (write, created) -> DictionaryLoader.noteFailure(write, created, failure));
+                create(create, define, (write, created) -> DictionaryLoader.noteFailure(write, created, failure));
             } catch (QueryException refusal) {
                 throw refusal.code() == HAVE_DEPENDENT_OBJECTS ? failure : refusal;
             }
@@ -94,15 +92,10 @@ record DictionaryHandler(DictionaryView view, QueryPlanner planner, ViewDefiniti
     }
 
     private void create(
-            Statement.CreateDictionary create, SqlSecurity security, BiConsumer<Write, DictionaryView> load) {
-        definitions
-                .creation()
-                .run(
-                        create.name(),
-                        create.onExists(),
-                        schema -> List.of(),
-                        write -> view.with(definitions.defineLoaded(write, view, security)),
-                        load);
+            Statement.CreateDictionary create,
+            Function<Write, DictionaryView> define,
+            BiConsumer<Write, DictionaryView> finish) {
+        definitions.creation().run(create.name(), create.onExists(), schema -> List.of(), define, finish);
     }
 
     /** ClickHouse loads a dictionary at its first use, so a dump of a schema may create it before its table. */

@@ -108,7 +108,7 @@ final class DriverBindings {
         }
     }
 
-    private static LinkageError otherVersion(ReflectiveOperationException failure) {
+    static LinkageError otherVersion(ReflectiveOperationException failure) {
         return new LinkageError("DuckDB's driver is of another version", failure);
     }
 }

@@ -29,7 +29,7 @@ final class DriverInternals {
             return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
                     .findVarHandle(owner, name, ByteBuffer.class);
         } catch (ReflectiveOperationException failure) {
-            throw new LinkageError("DuckDB's driver is of another version", failure);
+            throw DriverBindings.otherVersion(failure);
         }
     }
 
@@ -43,7 +43,7 @@ final class DriverInternals {
                     MethodType.methodType(
                             void.class, ByteBuffer.class, long.class, byte[].class, long[].class, int.class));
         } catch (ReflectiveOperationException failure) {
-            throw new LinkageError("DuckDB's driver is of another version", failure);
+            throw DriverBindings.otherVersion(failure);
         }
     }
 
