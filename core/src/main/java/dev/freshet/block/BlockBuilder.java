@@ -14,15 +14,12 @@ public final class BlockBuilder {
     private static final int RECENT_STRINGS = 256;
 
     private static final int MAX_SHARED_BYTES = 24;
-    private static final int CELL_BYTES = 1 + Long.BYTES;
 
     /** Up to this many rows the arrays grow fourfold, and beyond it twofold. */
     private static final int FAST_GROWTH_ROWS = 1 << 17;
 
     private final Cells[] columns;
     private int rows;
-    private int usedColumns;
-    private long variableBytes;
 
     /** One column of the block that is being built. Only one of the arrays of values is in use, and it grows as cells are set. */
     private final class Cells {
@@ -52,7 +49,7 @@ public final class BlockBuilder {
         /** Marks the current row's cell as set. */
         Cells use() {
             if (rows >= present.length) {
-                usedColumns += present.length == 0 ? 1 : 0;
+
                 resize(rows >= FAST_GROWTH_ROWS ? 2 * rows : Math.min(4 * (rows + 1), FAST_GROWTH_ROWS));
             }
             present[rows] = true;
@@ -92,7 +89,7 @@ public final class BlockBuilder {
             }
             return doubles != null
                     ? new ColumnVector.Doubles(type, present, doubles)
-                    : new ColumnVector.Strings(type, present, requireNonNull(strings));
+                    : ColumnVector.Strings.of(type, present, requireNonNull(strings));
         }
     }
 
@@ -109,10 +106,8 @@ public final class BlockBuilder {
         requireNonNull(columns[column].use().doubles)[rows] = value;
     }
 
-    /** The block keeps the array, so the caller must not change it afterwards. */
-    public void setBytes(int column, byte[] value) {
+    private void setBytes(int column, byte[] value) {
         requireNonNull(columns[column].use().strings)[rows] = value;
-        variableBytes += value.length;
     }
 
     /** Copies a string from a part of the array. A short one that recurs is kept once. */
@@ -130,7 +125,6 @@ public final class BlockBuilder {
         if (value == null || !Arrays.equals(value, 0, value.length, from, start, end)) {
             value = Arrays.copyOfRange(from, start, end);
             cells.recent[slot] = value;
-            variableBytes += value.length;
         }
         requireNonNull(cells.strings)[rows] = value;
     }
@@ -153,7 +147,6 @@ public final class BlockBuilder {
             setBytes(column, ByteStrings.bytes((String) value));
         } else {
             cells.use().box()[rows] = value;
-            variableBytes += estimateBytes(value);
         }
     }
 
@@ -165,43 +158,14 @@ public final class BlockBuilder {
         if (from instanceof ColumnVector.Longs longs && columns[column].boxed == null) {
             setLong(column, longs.getLong(row));
         } else if (from instanceof ColumnVector.Strings strings) {
-            setBytes(column, strings.getBytes(row));
+            setBytes(column, strings.array(row), strings.start(row), strings.end(row));
         } else {
             set(column, from.get(row));
         }
     }
 
-    private static long estimateBytes(@Nullable Object value) {
-        long bytes = value instanceof String text ? Long.BYTES + text.length() : Long.BYTES;
-        if (value instanceof List<?> parts) {
-            for (Object part : parts) {
-                bytes += estimateBytes(part);
-            }
-        }
-        return bytes;
-    }
-
     public void endRow() {
         rows++;
-    }
-
-    /** The number of rows that have ended. */
-    public int size() {
-        return rows;
-    }
-
-    /** Roughly the memory that those rows take. */
-    public long bytes() {
-        return (long) rows * usedColumns * CELL_BYTES + variableBytes;
-    }
-
-    /** Takes back all but the first rows, and whatever has been set in the current one. */
-    public void truncate(int size) {
-        for (Cells cells : columns) {
-            int capacity = cells.present.length;
-            Arrays.fill(cells.present, Math.min(size, capacity), Math.min(rows + 1, capacity), false);
-        }
-        rows = size;
     }
 
     /** Hands the rows over without copying them, and starts an empty block. */
@@ -209,8 +173,7 @@ public final class BlockBuilder {
         Block block = new Block(Arrays.stream(columns).map(Cells::build).toList(), rows);
         Arrays.setAll(columns, column -> new Cells(columns[column].type));
         rows = 0;
-        usedColumns = 0;
-        variableBytes = 0;
+
         return block;
     }
 }

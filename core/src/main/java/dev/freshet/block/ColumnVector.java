@@ -41,8 +41,11 @@ public abstract sealed class ColumnVector {
         return new Doubles(type, present, values);
     }
 
-    public static ColumnVector ofStrings(Type type, boolean[] present, byte[][] values) {
-        return new Strings(type, present, values);
+    public static ColumnVector ofStrings(Type type, boolean[] present, PackedStrings values) {
+        byte[][] arrays = new byte[present.length][];
+        Arrays.fill(arrays, values.bytes());
+        return new Strings(
+                type, present, arrays, values.offsets(), Arrays.copyOfRange(values.offsets(), 1, present.length + 1));
     }
 
     public final Type type() {
@@ -66,7 +69,13 @@ public abstract sealed class ColumnVector {
                     : Long.compare(left.values[row], right.values[otherRow]);
         }
         return this instanceof Strings left && other instanceof Strings right
-                ? Arrays.compareUnsigned(left.values[row], right.values[otherRow])
+                ? Arrays.compareUnsigned(
+                        left.array(row),
+                        left.start(row),
+                        left.end(row),
+                        right.array(otherRow),
+                        right.start(otherRow),
+                        right.end(otherRow))
                 : ValueOrder.compare(box(row), other.box(otherRow));
     }
 
@@ -138,30 +147,52 @@ public abstract sealed class ColumnVector {
         }
     }
 
-    /** Strings as their own bytes, which need not be UTF-8. */
+    /** Strings as their own bytes, which need not be UTF-8. Each is a range of an array, which other rows may share. */
     public static final class Strings extends ColumnVector {
-        final byte[][] values;
+        private final byte[][] arrays;
+        private final int[] starts;
+        private final int[] ends;
 
-        Strings(Type type, boolean[] present, byte[][] values) {
+        Strings(Type type, boolean[] present, byte[][] arrays, int[] starts, int[] ends) {
             super(type, present);
-            this.values = values;
+            this.arrays = arrays;
+            this.starts = starts;
+            this.ends = ends;
         }
 
-        /** The caller must not change the array, which equal values may share. */
-        public byte[] getBytes(int row) {
-            return values[row];
+        /** Each string is a whole array. */
+        static Strings of(Type type, boolean[] present, byte[][] arrays) {
+            int[] ends = new int[arrays.length];
+            Arrays.setAll(ends, row -> present[row] ? arrays[row].length : 0);
+            return new Strings(type, present, arrays, new int[arrays.length], ends);
+        }
+
+        /** The caller must not change it. */
+        public byte[] array(int row) {
+            return arrays[row];
+        }
+
+        public int start(int row) {
+            return starts[row];
+        }
+
+        public int end(int row) {
+            return ends[row];
         }
 
         @Override
         Object box(int row) {
-            return ByteStrings.of(values[row]);
+            return ByteStrings.of(arrays[row], starts[row], ends[row] - starts[row]);
         }
 
         @Override
         Strings take(int[] rows, boolean[] taken) {
-            byte[][] chosen = new byte[rows.length][];
-            Arrays.setAll(chosen, i -> values[rows[i]]);
-            return new Strings(type, taken, chosen);
+            return new Strings(
+                    type,
+                    taken,
+                    Arrays.stream(rows).mapToObj(row -> arrays[row]).toArray(byte[][]::new),
+                    Arrays.stream(rows).map(row -> starts[row]).toArray(),
+                    Arrays.stream(rows).map(row -> ends[row]).toArray());
         }
     }
 

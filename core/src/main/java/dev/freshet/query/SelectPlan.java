@@ -118,12 +118,19 @@ public final class SelectPlan {
                 sources.bind(result.rows()), result.totals() == null ? null : sources.bind(result.totals()));
     }
 
-    /** The bound plans, fitted to the memory that there is. This may count some of their rows. */
+    /** The bound plans, fitted to their tables and to the memory that there is. This may count some of their rows. */
     public Analyzer.Result toRun() {
         Analyzer.Result bound = bound();
-        Spilling spilling = new Spilling(snapshot);
-        return new Analyzer.Result(
-                spilling.of(bound.rows()), bound.totals() == null ? null : spilling.of(bound.totals()));
+        return new Analyzer.Result(tuned(bound.rows()), bound.totals() == null ? null : tuned(bound.totals()));
+    }
+
+    private Plan tuned(Plan bound) {
+        return snapshot.transaction()
+                .tuned(
+                        bound,
+                        scan -> scan.tableId() == Plan.Scan.UNVERSIONED
+                                ? 0
+                                : snapshot.state().version(scan.tableId()).rows());
     }
 
     ReadRows readRows() {

@@ -6,7 +6,9 @@ import java.nio.ByteOrder;
 
 /** Works on bytes eight at a time. */
 public final class ByteScans {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    /** Reads and writes eight bytes of an array as a long, the lowest first. */
+    public static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     private static final long ONES = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
 
@@ -35,6 +37,30 @@ public final class ByteScans {
         } else {
             System.arraycopy(from, start, to, at, length);
         }
+    }
+
+    /** The place of the first such byte, or else the end. */
+    public static int indexOf(byte[] bytes, int start, int end, byte wanted) {
+        return indexOf(bytes, start, end, wanted, 0);
+    }
+
+    /** The same, but the bits of the mask are ignored. With a space for it, an ASCII letter is found in either case. */
+    public static int indexOf(byte[] bytes, int start, int end, byte wanted, int mask) {
+        long ignored = mask * ONES;
+        long sought = (wanted & 0xFF) * ONES | ignored;
+        int at = start;
+        // A word may reach beyond the end, as that is quicker than a loop over the last bytes.
+        for (; at < end && at <= bytes.length - Long.BYTES; at += Long.BYTES) {
+            long word = ((long) WORDS.get(bytes, at) | ignored) ^ sought;
+            long found = (word - ONES) & ~word & HIGH_BITS;
+            if (found != 0) {
+                return Math.min(end, at + Long.numberOfTrailingZeros(found) / Byte.SIZE);
+            }
+        }
+        while (at < end && (bytes[at] | mask) != (wanted | mask)) {
+            at++;
+        }
+        return Math.min(at, end);
     }
 
     /** How often an ASCII character occurs. */

@@ -110,6 +110,11 @@ public final class ValueParser {
         return value;
     }
 
+    /** Whether the text is digits, after at most a sign. */
+    public static boolean isInteger(String text) {
+        return INTEGER.matcher(text).matches();
+    }
+
     static QueryException failure(ErrorCode code, Type type, String text, String cause) {
         return new QueryException(code, "Cannot parse %s as %s: %s".formatted(Quoting.excerpt(text), type, cause));
     }

@@ -57,12 +57,8 @@ class BlockTest {
     }
 
     @Test
-    void rowsThatWereTakenBackLeaveNoValues() {
+    void cellsThatAreNotSetAreNull() {
         BlockBuilder builder = new BlockBuilder(List.of(Types.INT64));
-        builder.setLong(0, 1);
-        builder.endRow();
-        builder.setLong(0, 2);
-        builder.truncate(0);
         builder.endRow();
         builder.endRow();
 

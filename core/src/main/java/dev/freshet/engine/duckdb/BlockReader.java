@@ -73,7 +73,7 @@ record BlockReader(List<Type> types) {
             return ColumnVector.ofDoubles(type, cells.presence(first, size), values);
         }
         if (Types.isString(type) && given == DuckDBColumnType.VARCHAR) {
-            return ColumnVector.ofStrings(type, cells.presence(first, size), cells.separateStrings(first, size));
+            return ColumnVector.ofStrings(type, cells.presence(first, size), cells.strings(first, size));
         }
         CellReader reader = reader(vector, type);
         return ColumnVector.of(type, size, row -> reader.read(first + row));

@@ -47,6 +47,7 @@ public final class Engine implements AutoCloseable {
     private static final long MAX_RUN_BYTES = 256L << 20;
 
     private final long memoryLimit;
+    private final long threads;
     private final Connections connections;
     private final Path workingPrefix;
     private final AtomicLong workingFiles = new AtomicLong();
@@ -96,13 +97,8 @@ public final class Engine implements AutoCloseable {
         options.put("disabled_optimizers", "compressed_materialization");
         options.put("checkpoint_threshold", Math.max(MIN_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16)) + "B");
         options.put("memory_limit", memoryLimit + "B");
-        options.put(
-                "threads",
-                ""
-                        + Math.max(
-                                1,
-                                Math.min(
-                                        Runtime.getRuntime().availableProcessors(), memoryLimit / BYTES_FOR_A_THREAD)));
+        threads = Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), memoryLimit / BYTES_FOR_A_THREAD));
+        options.put("threads", Long.toString(threads));
         // Without them, memory that DuckDB has freed stays with the process.
         options.put("allocator_background_threads", "true");
         // By default each thread of an INSERT holds five row groups, uncompressed, before it writes any.
@@ -296,6 +292,14 @@ public final class Engine implements AutoCloseable {
 
     long workingBytes() throws SQLException {
         return connections.briefly(MemoryWatch::workingBytes);
+    }
+
+    long memoryLimit() {
+        return memoryLimit;
+    }
+
+    long threads() {
+        return threads;
     }
 
     /** The size of the runs in which a large INSERT is sorted. */

@@ -30,10 +30,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
@@ -50,6 +52,8 @@ import org.jspecify.annotations.Nullable;
 public final class Transaction implements AutoCloseable {
 
     private static final int MAX_PARAMETER_ROWS = 512;
+    private static final int DEFAULT_ARRAY_BITS = 12;
+    private static final int MAX_ARRAY_BITS = 24;
     private static final String MOVED = "moved";
 
     private final Engine engine;
@@ -60,12 +64,15 @@ public final class Transaction implements AutoCloseable {
     private final VirtualTables virtual = new VirtualTables();
     private final List<Runnable> cleanUps = new ArrayList<>();
 
+    /** The statements that give the connection its usual settings back. */
+    private final Set<String> resets = new LinkedHashSet<>();
+
     private final ByteTracking bytes;
     private final Map<String, Buffer> buffers = new LinkedHashMap<>();
     private @Nullable ScanCounter counter;
 
     private boolean ended;
-    private boolean profiles;
+
     private boolean changesLayout;
 
     /** Rows that are yet to be inserted into a table. */
@@ -91,6 +98,7 @@ public final class Transaction implements AutoCloseable {
                 && temporaries.isEmpty()
                 && virtual.isEmpty()
                 && cleanUps.isEmpty()
+                && resets.isEmpty()
                 && engine.isUsable();
     }
 
@@ -105,6 +113,24 @@ public final class Transaction implements AutoCloseable {
     /** Runs a task when the transaction ends, such as deleting a working file that its plans read. The task must not fail. */
     public void atEnd(Runnable cleanUp) {
         cleanUps.add(cleanUp);
+    }
+
+    /**
+     * Prepares for a bound query that may be large, and gives a plan with the same rows. This may count some of them.
+     *
+     * @param sizes gives a table's number of rows, or 0 if that is not known
+     */
+    public Plan tuned(Plan query, ToLongFunction<Plan.Scan> sizes) {
+        return new AggregateTuning(this, engine, sizes).of(query);
+    }
+
+    /** From now on, lets DuckDB keep groups in an array of up to so many slots. */
+    void groupInArrays(long slots) {
+        int bits = Math.min(MAX_ARRAY_BITS, Long.SIZE - 1 - Long.numberOfLeadingZeros(slots));
+        if (bits > DEFAULT_ARRAY_BITS) {
+            resets.add("RESET SESSION perfect_ht_threshold");
+            run("SET SESSION perfect_ht_threshold = " + bits, false, statement -> true);
+        }
     }
 
     /** Streams the rows in small blocks, none of them empty. The consumer must not use this transaction. */
@@ -524,8 +550,7 @@ public final class Transaction implements AutoCloseable {
 
     /** Does the work, and returns how many rows its scans of the tables with such names passed on. */
     public long countScannedRows(Pattern tables, Runnable work) {
-        if (!profiles) {
-            profiles = true;
+        if (resets.add("PRAGMA disable_profiling")) {
             run("PRAGMA enable_profiling = 'no_output'", false, statement -> true);
         }
         ScanCounter counting = new ScanCounter(tables);
@@ -574,11 +599,7 @@ public final class Transaction implements AutoCloseable {
         cleanUps.forEach(Runnable::run);
         Stream<String> drops = leftTables.stream().map(table -> "DROP TABLE temp." + table);
         engine.release(
-                runner,
-                link,
-                reusable,
-                Stream.concat(drops, Stream.of("PRAGMA disable_profiling").filter(sql -> profiles))
-                        .toList());
+                runner, link, reusable, Stream.concat(drops, resets.stream()).toList());
     }
 
     void execute(String sql) {

@@ -1,5 +1,7 @@
 package dev.freshet.format.arrow;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.block.ColumnVector;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.BinaryTypes;
@@ -149,13 +151,7 @@ final class ArrowEncoder {
             }
         };
         if (type == Types.STRING) {
-            return (index, column, size) -> {
-                if (column instanceof ColumnVector.Strings strings) {
-                    setStrings((BaseVariableWidthVector) vector, index, strings, size);
-                } else {
-                    boxed.set(index, column, size);
-                }
-            };
+            return strings((BaseVariableWidthVector) vector);
         }
         if (vector instanceof DecimalVector decimals && CellBits.serves(type)) {
             long limit = BigInteger.TEN.pow(decimals.getPrecision()).longValueExact();
@@ -177,12 +173,30 @@ final class ArrowEncoder {
                 : boxed;
     }
 
-    private static void setStrings(BaseVariableWidthVector vector, int index, ColumnVector.Strings column, int size) {
-        for (int row = 0; row < size; row++) {
-            if (!column.isNull(row)) {
-                vector.setSafe(index + row, column.getBytes(row));
+    /** The library's own setters check and grow its buffers for each value, so these are filled a block at a time. */
+    private static ColumnSetter strings(BaseVariableWidthVector vector) {
+        BinaryOutput bytes = new BinaryOutput();
+        BinaryOutput ends = new BinaryOutput();
+        return (index, column, size) -> {
+            bytes.clear();
+            ends.clear();
+            long first = index == 0 ? 0 : vector.getStartOffset(index);
+            for (int row = 0; row < size; row++) {
+                if (!column.isNull(row) && column instanceof ColumnVector.Strings strings) {
+                    bytes.append(strings.array(row), strings.start(row), strings.end(row));
+                } else if (!column.isNull(row)) {
+                    bytes.text((String) requireNonNull(column.get(row)));
+                }
+                ends.fixed(Math.toIntExact(first + bytes.size()), Integer.BYTES);
             }
-        }
+            if (first + bytes.size() > vector.getByteCapacity()) {
+                vector.reallocDataBuffer(2 * (first + bytes.size()));
+            }
+            vector.getDataBuffer().setBytes(first, bytes.reserve(0), 0, bytes.size());
+            vector.getOffsetBuffer().setBytes((index + 1L) * Integer.BYTES, ends.reserve(0), 0, ends.size());
+            vector.setLastSet(index + size - 1);
+            markPresent(vector, index, column, size);
+        };
     }
 
     private static ColumnSetter numbers(BaseFixedWidthVector vector, CellBits bits) {

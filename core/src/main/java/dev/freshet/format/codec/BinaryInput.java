@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
+import static dev.freshet.type.ByteScans.WORDS;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.ErrorCode;
@@ -13,17 +14,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Reads ClickHouse's binary primitives. Nothing is allocated by a length that the data gives. */
 public final class BinaryInput {
     public static final int BUFFER_BYTES = 1 << 16;
-
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final InputStream stream;
     private final Cancellation cancellation;

@@ -1,22 +1,20 @@
 package dev.freshet.format.codec;
 
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
+import static dev.freshet.type.ByteScans.WORDS;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteScans;
 import dev.freshet.type.ByteStrings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growing buffer of ClickHouse's binary primitives. Numbers are little-endian. */
 public final class BinaryOutput {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private byte[] bytes = new byte[64];
     private int size;
@@ -68,9 +66,14 @@ public final class BinaryOutput {
         }
     }
 
-    public void string(byte[] value) {
-        varying(value.length);
-        append(value, value.length);
+    public void string(byte[] from, int start, int end) {
+        varying(end - start);
+        append(from, start, end);
+    }
+
+    public void append(byte[] from, int start, int end) {
+        ByteScans.append(from, start, reserve(end - start), size, end - start);
+        size += end - start;
     }
 
     /** Appends a string's bytes without its length. */

@@ -3,6 +3,7 @@ package dev.freshet.format.codec;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.block.ColumnVector;
+import dev.freshet.type.ByteScans;
 import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -55,6 +56,16 @@ public final class CellBits {
                 || type == Types.BOOL
                 || type == Types.IPV4;
         return isScalar && BinaryTypes.width(type) <= Long.BYTES;
+    }
+
+    /** Appends so many bytes for each row from the first up to the end. None may be NULL. */
+    public void write(ColumnVector column, int first, int end, int width, BinaryOutput out) {
+        byte[] bytes = out.reserve((end - first) * width + Long.BYTES);
+        int at = out.size();
+        for (int row = first; row < end; row++, at += width) {
+            ByteScans.WORDS.set(bytes, at, of(column, row));
+        }
+        out.setSize(at);
     }
 
     /** The value must not be NULL. */

@@ -8,6 +8,25 @@ import dev.freshet.type.Types;
 public interface CellEncoder {
     void write(ColumnVector column, int row, BinaryOutput out);
 
+    /** Writes the rows from the first up to, and without, the end. */
+    default void write(ColumnVector column, int first, int end, BinaryOutput out) {
+        for (int row = first; row < end; row++) {
+            write(column, row, out);
+        }
+    }
+
+    record Numbers(CellBits bits, int width) implements CellEncoder {
+        @Override
+        public void write(ColumnVector column, int row, BinaryOutput out) {
+            out.fixed(bits.of(column, row), width);
+        }
+
+        @Override
+        public void write(ColumnVector column, int first, int end, BinaryOutput out) {
+            bits.write(column, first, end, width, out);
+        }
+    }
+
     static CellEncoder of(Type given) {
         Type type = BinaryTypes.layout(given.plain());
         if (type instanceof Type.OrNull nullable) {
@@ -23,7 +42,7 @@ public interface CellEncoder {
         if (type == Types.STRING) {
             return (column, row, out) -> {
                 if (column instanceof ColumnVector.Strings strings && !column.isNull(row)) {
-                    out.string(strings.getBytes(row));
+                    out.string(strings.array(row), strings.start(row), strings.end(row));
                 } else {
                     boxed.write(column.get(row), out);
                 }
@@ -32,8 +51,6 @@ public interface CellEncoder {
         if (!CellBits.serves(type)) {
             return (column, row, out) -> boxed.write(column.get(row), out);
         }
-        CellBits bits = new CellBits(type);
-        int width = BinaryTypes.width(type);
-        return (column, row, out) -> out.fixed(bits.of(column, row), width);
+        return new Numbers(new CellBits(type), BinaryTypes.width(type));
     }
 }

@@ -1,12 +1,12 @@
 package dev.freshet.format.write;
 
+import static dev.freshet.type.ByteScans.WORDS;
+
 import dev.freshet.block.ColumnVector;
+import dev.freshet.block.PackedStrings;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Types;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -20,7 +20,6 @@ final class DirectStringPrinter implements CellPrinter {
     /** The line separator, the paragraph separator and the byte-order mark, in UTF-8. */
     private static final int[] ESCAPED_BEYOND_ASCII = {0xE280A8, 0xE280A9, 0xEFBBBF};
 
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101_0101_0101_0101L;
     private static final int MAX_MARKS = 3;
 
@@ -57,42 +56,44 @@ final class DirectStringPrinter implements CellPrinter {
     }
 
     private static byte[] sample(CellPrinter general, byte... value) {
-        return general.bytes(ColumnVector.ofStrings(Types.STRING, new boolean[] {true}, new byte[][] {value}));
+        return general.bytes(ColumnVector.ofStrings(
+                Types.STRING, new boolean[] {true}, new PackedStrings(value, new int[] {0, value.length})));
     }
 
     @Override
     public void print(ColumnVector column, int row, BinaryOutput out) {
         int start = out.size();
-        if (!(column instanceof ColumnVector.Strings strings && print(strings.getBytes(row), out))) {
+        if (!(column instanceof ColumnVector.Strings strings
+                && print(strings.array(row), strings.start(row), strings.end(row), out))) {
             out.setSize(start);
             general.print(column, row, out);
         }
     }
 
     /** Copies eight bytes at a time, and keeps those before the first that needs a closer look. */
-    private boolean print(byte[] value, BinaryOutput out) {
+    private boolean print(byte[] value, int start, int limit, BinaryOutput out) {
         out.append(quote);
-        byte[] target = out.reserve(value.length + Long.BYTES);
+        byte[] target = out.reserve(limit - start + Long.BYTES);
         int end = out.size();
-        for (int at = 0; at < value.length; ) {
+        for (int at = start; at < limit; ) {
             long word = word(value, at);
             WORDS.set(target, end, word);
-            int plain = plainBytes(word);
+            int plain = Math.min(limit - at, plainBytes(word));
             at += plain;
             end += plain;
-            if (plain == Long.BYTES || at == value.length) {
+            if (plain == Long.BYTES || at == limit) {
                 continue;
             }
             if (value[at] >= 0) {
                 byte[] escape = escapes[value[at++]];
                 out.setSize(end);
-                target = out.reserve(escape.length + value.length - at + Long.BYTES);
+                target = out.reserve(escape.length + limit - at + Long.BYTES);
                 for (byte part : escape) {
                     target[end++] = part;
                 }
                 continue;
             }
-            int length = EngineStrings.characterLength(value, at, value.length);
+            int length = EngineStrings.characterLength(value, at, limit);
             if (length == 0 || (length == 3 && isEscaped(value, at))) {
                 return false;
             }
@@ -105,7 +106,7 @@ final class DirectStringPrinter implements CellPrinter {
         return true;
     }
 
-    /** The next eight bytes, with zeros beyond the string's end. */
+    /** The next eight bytes, with zeros beyond the array's end. */
     private static long word(byte[] value, int at) {
         if (value.length >= Long.BYTES) {
             int start = Math.min(at, value.length - Long.BYTES);

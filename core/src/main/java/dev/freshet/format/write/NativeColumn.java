@@ -10,7 +10,6 @@ import dev.freshet.format.codec.RowBinaryEncoder;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -84,9 +83,7 @@ public interface NativeColumn {
         @Override
         public long add(ColumnVector column, int first, int end) {
             long before = values.size();
-            for (int row = first; row < end; row++) {
-                cells.write(column, row, values);
-            }
+            cells.write(column, first, end, values);
             return values.size() - before;
         }
 
@@ -184,11 +181,13 @@ public interface NativeColumn {
     /** A dictionary, which starts with a place for NULL if the type has it and then the default, and indexes into it. */
     final class Indexed implements NativeColumn {
         private static final long REPLACES_KEYS = 1 << 10;
+        private static final int RECENT_STRINGS = 1024;
 
         private final Type type;
         private final NativeColumn keys;
         private final Map<@Nullable Object, Integer> places = new HashMap<>();
-        private final Map<@Nullable ByteBuffer, Integer> placesOfBytes = new HashMap<>();
+        private final byte[][] recent = new byte[RECENT_STRINGS][];
+        private final int[] recentPlaces = new int[RECENT_STRINGS];
         private int[] indexes = new int[16];
         private int count;
 
@@ -219,16 +218,28 @@ public interface NativeColumn {
             }
             long bytes = 0;
             for (int row = first; row < end; row++) {
-                ByteBuffer key = strings.isNull(row) ? null : ByteBuffer.wrap(strings.getBytes(row));
-                Integer place = placesOfBytes.get(key);
-                if (place == null) {
-                    bytes += add(strings.get(row));
-                    placesOfBytes.put(key, indexes[count - 1]);
-                } else {
-                    addIndex(place);
-                    bytes += Integer.BYTES;
-                }
+                bytes += strings.isNull(row) ? add(null) : add(strings, row);
             }
+            return bytes;
+        }
+
+        private long add(ColumnVector.Strings strings, int row) {
+            byte[] text = strings.array(row);
+            int start = strings.start(row);
+            int end = strings.end(row);
+            int hash = 0;
+            for (int at = start; at < end; at++) {
+                hash = 31 * hash + text[at];
+            }
+            int slot = hash & (RECENT_STRINGS - 1);
+            byte[] known = recent[slot];
+            if (known != null && Arrays.equals(known, 0, known.length, text, start, end)) {
+                addIndex(recentPlaces[slot]);
+                return Integer.BYTES;
+            }
+            long bytes = add(strings.get(row));
+            recent[slot] = Arrays.copyOfRange(text, start, end);
+            recentPlaces[slot] = indexes[count - 1];
             return bytes;
         }
 
@@ -258,7 +269,7 @@ public interface NativeColumn {
                 out.fixed(indexes[i], 1 << widthCode);
             }
             places.clear();
-            placesOfBytes.clear();
+            Arrays.fill(recent, null);
             count = 0;
         }
     }

@@ -9,6 +9,7 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValueParser;
 import dev.freshet.type.ValuePrinter;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -63,9 +64,13 @@ public final class CastCallbacks {
             return null;
         }
         // Unlike a plain cast, these do not wrap an integer that is too large.
-        boolean isChecked = type instanceof Type.Int integer && integer.bits() <= Long.SIZE;
+        if (type instanceof Type.Int integer
+                && integer.bits() <= Long.SIZE
+                && !(ValueParser.isInteger(text) && integer.holds(new BigInteger(text)))) {
+            return null;
+        }
         try {
-            return parse(arguments, isChecked ? ValueParser::parseWithoutWrapping : parser);
+            return parse(arguments, parser);
         } catch (QueryException bad) {
             return null;
         }

@@ -1,5 +1,6 @@
 package dev.freshet.function.hash;
 
+import static dev.freshet.type.ByteScans.WORDS;
 import static java.lang.Long.rotateRight;
 
 /** The 64-bit CityHash of version 1.0.2. Libraries have only later versions, which give other values. */
@@ -46,7 +47,7 @@ final class OldCityHash {
     }
 
     private long word(int offset) {
-        return (long) ValueHash.WORDS.get(bytes, origin + offset);
+        return (long) WORDS.get(bytes, origin + offset);
     }
 
     private long octet(int offset) {

@@ -1,5 +1,6 @@
 package dev.freshet.function.hash;
 
+import static dev.freshet.type.ByteScans.WORDS;
 import static java.lang.Long.rotateLeft;
 
 /** SipHash-2-4 with a key of zeros. ClickHouse's 128 bits are the two halves of the 64-bit result, which no library gives. */
@@ -18,7 +19,7 @@ final class SipHash {
         v1 ^= isWide ? 0xEE : 0;
         int tail = start + length / Long.BYTES * Long.BYTES;
         for (int at = start; at < tail; at += Long.BYTES) {
-            absorb((long) ValueHash.WORDS.get(data, at));
+            absorb((long) WORDS.get(data, at));
         }
         long last = (long) length << (Long.SIZE - Byte.SIZE);
         for (int at = tail; at < start + length; at++) {

@@ -1,7 +1,5 @@
 package dev.freshet.function.hash;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -25,8 +23,6 @@ enum ValueHash {
     MURMUR2_64("murmurHash2_64"),
     MURMUR3_32("murmurHash3_32"),
     MURMUR3_64("murmurHash3_64");
-
-    static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final String function;
 

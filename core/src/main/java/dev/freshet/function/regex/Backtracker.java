@@ -1,6 +1,9 @@
 package dev.freshet.function.regex;
 
+import dev.freshet.type.ByteScans;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a {@link SimplePattern} in UTF-8 text, for one thread. It gives up on a text after a number of steps that is linear in its length. */
@@ -14,6 +17,9 @@ final class Backtracker {
 
     /** The run without a limit that every match starts with, if there is one. */
     private final @Nullable Step firstRun;
+
+    /** The bytes that must follow that run, if any do. */
+    private final byte[] afterFirstRun;
 
     private final boolean isAnchored;
     private final byte[] text;
@@ -30,11 +36,16 @@ final class Backtracker {
         steps = pattern.steps();
         firstBytes = pattern.firstBytes().orElse(null);
         places = new int[2 * pattern.groups() + 2];
-        Step first = Arrays.stream(steps)
-                .filter(step -> step.kind != Step.Kind.SAVE)
-                .findFirst()
-                .orElseThrow();
+        List<Step> matching =
+                Arrays.stream(steps).filter(step -> step.kind != Step.Kind.SAVE).toList();
+        Step first = matching.get(0);
         firstRun = first.kind == Step.Kind.RUN && first.max == Integer.MAX_VALUE ? first : null;
+        ByteArrayOutputStream literal = new ByteArrayOutputStream();
+        matching.stream()
+                .skip(1)
+                .takeWhile(step -> step.kind == Step.Kind.BYTE)
+                .forEach(step -> literal.write(step.operand));
+        afterFirstRun = literal.toByteArray();
         isAnchored = first.kind == Step.Kind.START;
     }
 
@@ -64,7 +75,12 @@ final class Backtracker {
             places[place] = start;
         }
         for (int at = from; at <= end && budget >= 0 && (at == start || !isAnchored); at++) {
-            if (firstBytes != null) {
+            if (firstRun != null && afterFirstRun.length > 0) {
+                at = startOfCandidate(firstRun, at);
+                if (at == NONE) {
+                    return false;
+                }
+            } else if (firstBytes != null) {
                 while (at < end && !firstBytes[text[at] & 0xFF]) {
                     at++;
                 }
@@ -84,6 +100,25 @@ final class Backtracker {
             }
         }
         return false;
+    }
+
+    /** Searches for the bytes that follow the run, and goes back to where the run starts. No match can start before that. */
+    private int startOfCandidate(Step run, int from) {
+        int limit = end - afterFirstRun.length + 1;
+        for (int at = from; at < limit; at++) {
+            at = ByteScans.indexOf(text, at, limit, afterFirstRun[0]);
+            int length = 1;
+            while (at < limit && length < afterFirstRun.length && text[at + length] == afterFirstRun[length]) {
+                length++;
+            }
+            if (at < limit && length == afterFirstRun.length) {
+                while (at > from && run.members[text[at - 1] & 0xFF]) {
+                    at--;
+                }
+                return at;
+            }
+        }
+        return NONE;
     }
 
     /** Whether the byte goes on with a character that started before it. */
@@ -153,6 +188,9 @@ final class Backtracker {
         int at = from;
         int count = 0;
         if (most == Integer.MAX_VALUE && least <= 1) {
+            if (run.stop != Step.MANY_STOPS) {
+                at = run.stop == Step.NO_STOP ? end : ByteScans.indexOf(text, at, end, (byte) run.stop);
+            }
             while (at < end && members[text[at] & 0xFF]) {
                 at++;
             }

@@ -34,6 +34,13 @@ record Slice(Term offset, @Nullable Term length, Primitive size) {
         if (isFixed()) {
             return List.of(fixed(offset), length == null ? -1 : fixed(offset) + fixed(length) - 1);
         }
+        if (fixed(offset) > 0 && length != null) {
+            return List.of(
+                    fixed(offset),
+                    Primitive.of(
+                            "CASE WHEN %1 < 0 THEN greatest(%2 + %1, 0) ELSE least(%1, %2) + %3 END",
+                            length, size, fixed(offset) - 1));
+        }
         Primitive first =
                 Primitive.of("CASE WHEN %1 < 0 THEN %2 + %1 + 1 WHEN %1 = 0 THEN %2 + 1 ELSE %1 END", offset, size);
         Primitive last = length == null

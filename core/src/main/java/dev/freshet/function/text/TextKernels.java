@@ -3,6 +3,7 @@ package dev.freshet.function.text;
 import dev.freshet.block.PackedStrings;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Kernel;
+import dev.freshet.type.ByteScans;
 import dev.freshet.type.ByteStrings;
 import java.util.HexFormat;
 import java.util.List;
@@ -102,9 +103,11 @@ public final class TextKernels {
         byte[] token = ByteStrings.bytes(chunk.constantString(1));
         boolean anyCase = chunk.constantLong(2) != 0;
         chunk.give(JavaFunction.each(chunk, (text, start, end) -> {
-            for (int at = start; token.length > 0 && at + token.length <= end; at++) {
+            int limit = token.length == 0 ? start : end - token.length + 1;
+            for (int at = start; at < limit; at++) {
+                at = ByteScans.indexOf(text, at, limit, token[0], anyCase ? ' ' : 0);
                 int after = at + token.length;
-                if ((text[at] | ' ') == (token[0] | ' ')
+                if (at < limit
                         && (at == start || !isInToken(text[at - 1]))
                         && (after == end || !isInToken(text[after]))
                         && isAt(text, at, token, 0, token.length, anyCase)) {
@@ -135,9 +138,10 @@ public final class TextKernels {
         if (from == to) {
             return 1;
         }
-        int first = needle[from] | ' ';
-        for (int at = start; at <= end - (to - from); at++) {
-            if ((text[at] | ' ') == first && isAt(text, at, needle, from, to, true)) {
+        int limit = end - (to - from) + 1;
+        for (int at = start; at < limit; at++) {
+            at = ByteScans.indexOf(text, at, limit, needle[from], ' ');
+            if (at < limit && isAt(text, at, needle, from, to, true)) {
                 return at - start + 1;
             }
         }

@@ -6,14 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
-import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
-import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -254,22 +252,13 @@ final class ExpressionPrinter {
     }
 
     String aggregate(AggregateCall call) {
-        boolean picks = call.reduction() == Reduction.ARG_MIN || call.reduction() == Reduction.ARG_MAX;
-        if (!picks || !Types.isContainer(call.type().base()) || !SqlTypes.holdsFloats(call.type())) {
-            return aggregate(call, list(call.inputs()));
-        }
-        // DuckDB keeps a composite that it picks as a sort key, in which -0 is 0. A float's text loses nothing.
-        Type stored = SqlTypes.storage(call.inputs().get(0).type());
-        String inputs = "CAST(%s AS %s), %s"
-                .formatted(
+        return Picks.isOne(call)
+                ? Picks.print(
+                        call,
                         value(call.inputs().get(0)),
-                        SqlTypes.of(withFloatsAsText(stored)),
-                        value(call.inputs().get(1)));
-        return "CAST(%s AS %s)".formatted(aggregate(call, inputs), SqlTypes.of(stored));
-    }
-
-    private static Type withFloatsAsText(Type type) {
-        return Types.isFloat(type) ? Types.STRING : Types.mapParts(type, ExpressionPrinter::withFloatsAsText);
+                        value(call.inputs().get(1)),
+                        inputs -> aggregate(call, inputs))
+                : aggregate(call, list(call.inputs()));
     }
 
     private String aggregate(AggregateCall call, String inputs) {

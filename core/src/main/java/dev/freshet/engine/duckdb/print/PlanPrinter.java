@@ -3,8 +3,8 @@ package dev.freshet.engine.duckdb.print;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Maps;
-import dev.freshet.engine.duckdb.aggregate.AggregateByValue;
 import dev.freshet.engine.duckdb.aggregate.AggregateInPlace;
+import dev.freshet.engine.duckdb.aggregate.TwoAggregates;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.cast.SignedZeros;
@@ -183,7 +183,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         }
         Plan.Aggregate wanted =
                 new Plan.Aggregate(aggregate.input(), aggregate.keys(), calls, aggregate.groupingSets());
-        Optional<Plan> split = AggregateByValue.of(wanted);
+        Optional<Plan> split = TwoAggregates.of(wanted);
         if (split.isPresent()) {
             printer.follow(split.get());
             return split.get().accept(this);

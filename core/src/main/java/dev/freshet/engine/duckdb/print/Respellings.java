@@ -52,11 +52,7 @@ final class Respellings {
         return switch (call.function()) {
             case "trim", "rtrim" ->
                 operands.size() == 2 && operands.get(1).equals(SPACE)
-                        ? Primitive.call(
-                                TextKernels.TRIM.name(),
-                                operands.get(0),
-                                call.function().equals("trim") ? 1 : 0,
-                                1)
+                        ? trimmed(operands.get(0), call.function().equals("trim"))
                         : call;
             case "list_has_any" ->
                 bySearch(call, "list_contains(list_transform(%2, lambda sought: list_contains(%1, sought)), true)");
@@ -74,6 +70,15 @@ final class Respellings {
                         : call;
             default -> call;
         };
+    }
+
+    /** Most strings have nothing to cut, and need no call. */
+    private static Primitive trimmed(Primitive text, boolean atBothEnds) {
+        Primitive cut = Primitive.call(TextKernels.TRIM.name(), text, atBothEnds ? 1 : 0, 1);
+        String test = atBothEnds ? "prefix(%1, ' ') OR suffix(%1, ' ')" : "suffix(%1, ' ')";
+        return text instanceof Primitive.Argument
+                ? Primitive.of("CASE WHEN " + test + " THEN %2 ELSE %1 END", text, cut)
+                : cut;
     }
 
     private static Primitive bySearch(Primitive.Call call, String search) {

@@ -40,13 +40,18 @@ public final class KernelCall implements Kernel.Chunk {
         for (VectorReader argument : arguments) {
             call.dropNulls(argument);
         }
-        int[] all = call.rows;
+        Repeats repeats = function.parameters().get(0) == String.class ? Repeats.among(arguments, call.rows) : null;
+        int[] all = repeats == null ? call.rows : repeats.distinct();
         for (int start = 0; start < all.length; start += call.rows.length) {
             int end = call.endOfPart(function.parameters(), all, start);
             call.rows = end - start == all.length ? all : Arrays.copyOfRange(all, start, end);
             function.kernel().run(call);
         }
-        return call.results.finish();
+        int notText = call.results.finish();
+        if (repeats != null) {
+            call.results.repeat(repeats.rows(), repeats.originals());
+        }
+        return notText;
     }
 
     private void dropNulls(VectorReader argument) {

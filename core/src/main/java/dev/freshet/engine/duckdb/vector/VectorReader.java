@@ -1,14 +1,11 @@
 package dev.freshet.engine.duckdb.vector;
 
+import static dev.freshet.type.ByteScans.WORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.block.PackedStrings;
-import dev.freshet.type.ByteStrings;
 import dev.freshet.type.EngineStrings;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import net.openhft.hashing.Access;
 import org.duckdb.DuckDBColumnType;
@@ -25,7 +22,6 @@ public final class VectorReader {
 
     static final int MAX_INLINE_LENGTH = 12;
 
-    static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     static final long HIGH_BITS = 0x8080808080808080L;
 
     /** Reads at an address when it is given no object. */
@@ -110,6 +106,15 @@ public final class VectorReader {
         return type == DuckDBColumnType.FLOAT ? data.getFloat(row * Float.BYTES) : data.getDouble(row * Double.BYTES);
     }
 
+    /** Whether two rows hold the same bits. Long strings do only if they are one string in memory, as those of a dictionary are. */
+    boolean isSame(int row, int other) {
+        return switch (type) {
+            case VARCHAR -> firstHalf(row) == firstHalf(other) && secondHalf(row) == secondHalf(other);
+            case FLOAT, DATE -> data.getInt(row * Integer.BYTES) == data.getInt(other * Integer.BYTES);
+            default -> data.getLong(row * Long.BYTES) == data.getLong(other * Long.BYTES);
+        };
+    }
+
     /** The first eight of a value's 16 bytes: a number's lower bits, or a list's start. */
     long firstHalf(int row) {
         return data.getLong(row * 2 * Long.BYTES);
@@ -173,17 +178,23 @@ public final class VectorReader {
         return bytes;
     }
 
-    /** The own bytes of so many strings from the first on, each in an array. These rows may be NULL, and then get none. */
-    public byte[][] separateStrings(int first, int count) {
-        byte[][] values = new byte[count][];
-        for (int i = 0; i < count; i++) {
-            if (!isNull(first + i)) {
-                byte[] bytes = stored(first + i);
-                boolean mayBeForm = bytes.length > 0 && bytes[bytes.length - 1] == (byte) MARK;
-                values[i] = mayBeForm ? ByteStrings.bytes(EngineStrings.decode(new String(bytes, UTF_8))) : bytes;
-            }
+    /** The own bytes of so many strings from the first on. These rows may be NULL, and are then empty. */
+    public PackedStrings strings(int first, int count) {
+        int[] rows = new int[count];
+        int present = 0;
+        for (int row = first; row < first + count; row++) {
+            rows[present] = row;
+            present += isNull(row) ? 0 : 1;
         }
-        return values;
+        if (present == count) {
+            return strings(rows);
+        }
+        PackedStrings some = strings(Arrays.copyOf(rows, present));
+        int[] offsets = new int[count + 1];
+        for (int i = 0, next = 0; i < count; i++) {
+            offsets[i + 1] = isNull(first + i) ? offsets[i] : some.end(next++);
+        }
+        return new PackedStrings(some.bytes(), offsets);
     }
 
     /** The strings' own bytes, also of those that are stored in the form of {@link EngineStrings}. */

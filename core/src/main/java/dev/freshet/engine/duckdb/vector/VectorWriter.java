@@ -2,7 +2,7 @@ package dev.freshet.engine.duckdb.vector;
 
 import static dev.freshet.engine.duckdb.vector.VectorReader.MAX_INLINE_LENGTH;
 import static dev.freshet.engine.duckdb.vector.VectorReader.STRING_WIDTH;
-import static dev.freshet.engine.duckdb.vector.VectorReader.WORDS;
+import static dev.freshet.type.ByteScans.WORDS;
 
 import dev.freshet.type.ByteScans;
 import dev.freshet.type.EngineStrings;
@@ -113,6 +113,25 @@ public final class VectorWriter {
             vector.setNull(row);
         }
         return notText;
+    }
+
+    /** Gives each row the value of the one that the array names for it. This comes after {@link #finish}. */
+    void repeat(int[] rows, int[] originals) {
+        int width = type == DuckDBColumnType.VARCHAR
+                ? STRING_WIDTH
+                : type == DuckDBColumnType.DATE ? Integer.BYTES : Long.BYTES;
+        for (int i = 0; i < rows.length; i++) {
+            int from = originals[i] * width;
+            int to = rows[i] * width;
+            if (nulls.get(originals[i])) {
+                vector.setNull(rows[i]);
+            } else if (width == Integer.BYTES) {
+                data.putInt(to, data.getInt(from));
+            } else {
+                data.putLong(to, data.getLong(from));
+                data.putLong(to + width - Long.BYTES, data.getLong(from + width - Long.BYTES));
+            }
+        }
     }
 
     private void flush() {
