@@ -49,7 +49,6 @@ public final class BlockBuilder {
         /** Marks the current row's cell as set. */
         Cells use() {
             if (rows >= present.length) {
-
                 resize(rows >= FAST_GROWTH_ROWS ? 2 * rows : Math.min(4 * (rows + 1), FAST_GROWTH_ROWS));
             }
             present[rows] = true;
@@ -173,7 +172,6 @@ public final class BlockBuilder {
         Block block = new Block(Arrays.stream(columns).map(Cells::build).toList(), rows);
         Arrays.setAll(columns, column -> new Cells(columns[column].type));
         rows = 0;
-
         return block;
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -95,6 +96,28 @@ class ArrowAndAvroTest extends FormatTestBase {
         assertFails(
                 () -> insert("FORMAT " + format, "id,name\n1,first\n2,second\n"), ErrorCode.INCORRECT_DATA, "is not A");
         assertThat(query("SELECT count() FROM t")).isEqualTo("(0)");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Arrow", "ArrowStream", "Avro", "Parquet"})
+    void anEmptyFileIsRefusedAndNamed(String format) throws IOException {
+        table("n UInt64");
+        assertFails(() -> insert("FORMAT " + format, ""), ErrorCode.INCORRECT_DATA, "The data is empty");
+        Files.write(folder.resolve("part-1"), output("SELECT 1 AS n FORMAT " + format));
+        Files.write(folder.resolve("part-2"), new byte[0]);
+        assertFails(
+                () -> insert("FROM INFILE 'part-?' FORMAT " + format, ""),
+                ErrorCode.INCORRECT_DATA,
+                "part-2' is empty");
+        assertThat(query("SELECT count() FROM t")).isEqualTo("(0)");
+    }
+
+    @Test
+    void avroThatEndsInTheNameOfItsCodecIsCutShort() {
+        table("n UInt64");
+        byte[] data = output("SELECT 1 AS n FORMAT Avro");
+        byte[] cut = Arrays.copyOf(data, new String(data, ISO_8859_1).indexOf("snappy") + 3);
+        assertFails(() -> insert("FORMAT Avro", cut), ErrorCode.INCORRECT_DATA, "cut short");
     }
 
     @ParameterizedTest

@@ -153,7 +153,7 @@ class DelimitedInputTest extends FormatTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"CSV", "TSVWithNames", "CSVWithNamesAndTypes", "JSONEachRow", "Parquet", "Values"})
+    @ValueSource(strings = {"CSV", "TSVWithNames", "CSVWithNamesAndTypes", "JSONEachRow", "Native", "Values"})
     void emptyInputInsertsNothing(String format) {
         table(SALES);
 

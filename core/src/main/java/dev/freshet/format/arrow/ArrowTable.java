@@ -68,25 +68,16 @@ public final class ArrowTable extends TranscodedTable {
 
     public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer)
             throws IOException {
-
-        try (FileChannel file = FileChannel.open(context.seekable(source, true))) {
-            if (file.size() > 0) {
-                ArrowMemory memory = ArrowMemory.forFile(file.size());
-                try (ArrowReader reader = reader(file, memory)) {
-                    consumer.accept(new ArrowTable(
-                            source,
-                            reader,
-                            reader.getVectorSchemaRoot(),
-                            false,
-                            wanted,
-                            memory,
-                            context.cancellation()));
-                } catch (IOException | RuntimeException | StackOverflowError failure) {
-                    // A damaged schema can be its own child, which the library follows without end.
-                    throw damaged(source, "Arrow", failure);
-                } finally {
-                    memory.freeAll();
-                }
+        try (FileChannel file = FileChannel.open(context.seekableWithSchema(source, "Arrow"))) {
+            ArrowMemory memory = ArrowMemory.forFile(file.size());
+            try (ArrowReader reader = reader(file, memory)) {
+                consumer.accept(new ArrowTable(
+                        source, reader, reader.getVectorSchemaRoot(), false, wanted, memory, context.cancellation()));
+            } catch (IOException | RuntimeException | StackOverflowError failure) {
+                // A damaged schema can be its own child, which the library follows without end.
+                throw damaged(source, "Arrow", failure);
+            } finally {
+                memory.freeAll();
             }
         }
     }

@@ -20,7 +20,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,10 +47,7 @@ public final class AvroTable extends TranscodedTable {
 
     public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer)
             throws IOException {
-        Path path = context.seekable(source, true);
-        if (Files.size(path) == 0) {
-            return;
-        }
+        Path path = context.seekableWithSchema(source, "Avro");
         try (FileChannel file = FileChannel.open(path)) {
             requireWhole(file, context.cancellation());
             try (DataFileReader<?> reader = new DataFileReader<>(path.toFile(), new GenericDatumReader<>())) {
@@ -70,8 +66,8 @@ public final class AvroTable extends TranscodedTable {
             throw new IOException("It does not start as Avro does");
         }
         for (long count = in.readMapStart(); count > 0; count = count > 1 ? count - 1 : in.mapNext()) {
-            String key = new String(stream.readNBytes(length(in)), UTF_8);
-            String value = new String(stream.readNBytes(length(in)), UTF_8);
+            String key = text(stream, length(in));
+            String value = text(stream, length(in));
             if (key.equals(DataFileConstants.CODEC) && !CODECS.contains(value)) {
                 throw new QueryException(
                         NOT_IMPLEMENTED, "Avro's codec " + Quoting.excerpt(value) + " is not supported");
@@ -86,6 +82,14 @@ public final class AvroTable extends TranscodedTable {
             }
             in.skipFixed(length(in) + DataFileConstants.SYNC_SIZE);
         }
+    }
+
+    private static String text(InputStream stream, int length) throws IOException {
+        byte[] bytes = stream.readNBytes(length);
+        if (bytes.length < length) {
+            throw new IOException("The header is cut short");
+        }
+        return new String(bytes, UTF_8);
     }
 
     private static int length(Decoder in) throws IOException {

@@ -1,7 +1,10 @@
 package dev.freshet.format.read;
 
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryInput;
 import dev.freshet.format.file.Compression;
 import dev.freshet.format.file.Source;
@@ -42,5 +45,16 @@ public record ReadContext(
             }
         }
         return copy;
+    }
+
+    /** The same for a format that has a schema even without rows. An empty file is then one whose writing failed. */
+    public Path seekableWithSchema(Source source, String format) throws IOException {
+        Path path = seekable(source, true);
+        if (Files.size(path) == 0) {
+            throw new QueryException(
+                    INCORRECT_DATA,
+                    "%s is empty, but %s has a schema even without rows".formatted(source.title(), format));
+        }
+        return path;
     }
 }

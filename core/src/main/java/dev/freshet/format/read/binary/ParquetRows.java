@@ -1,6 +1,5 @@
 package dev.freshet.format.read.binary;
 
-import static dev.freshet.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -30,7 +29,6 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -55,15 +53,11 @@ public final class ParquetRows {
             return context.inferred().declared(rows.rows(columns, true), columns);
         }
 
-        /** Leaves out the empty ones. */
         private static Map<Source, Path> files(List<Source> sources, ReadContext context) {
             Map<Source, Path> files = new LinkedHashMap<>();
             for (Source source : sources) {
                 try {
-                    Path path = context.seekable(source, true);
-                    if (Files.size(path) > 0) {
-                        files.put(source, path);
-                    }
+                    files.put(source, context.seekableWithSchema(source, "Parquet"));
                 } catch (IOException failure) {
                     throw source.unreadable(failure);
                 }
@@ -104,9 +98,6 @@ public final class ParquetRows {
 
     /** Every column of any file, with a type that holds its values in all of them. */
     private List<Field> columns() {
-        if (files.isEmpty()) {
-            throw new QueryException(CANNOT_EXTRACT_TABLE_STRUCTURE, "The Parquet file is empty");
-        }
         Map<String, List<Type>> types = new LinkedHashMap<>();
         bySchema.keySet()
                 .forEach(schema -> schema.forEach(node -> types.computeIfAbsent(node.name(), key -> new ArrayList<>())
