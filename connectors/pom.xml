@@ -17,6 +17,7 @@
   <modules>
     <module>iceberg</module>
     <module>kafka</module>
+    <module>mirrors</module>
     <module>spark</module>
   </modules>
 

@@ -27,6 +27,10 @@
       <outputDirectory>connectors/kafka</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>../connectors/mirrors/target/lib</directory>
+      <outputDirectory>connectors/mirrors</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>../connectors/spark/target/lib</directory>
       <outputDirectory>connectors/spark</outputDirectory>
     </fileSet>

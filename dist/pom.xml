@@ -53,6 +53,18 @@
     </dependency>
     <dependency>
       <groupId>dev.freshet</groupId>
+      <artifactId>freshet-mirrors</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.freshet</groupId>
       <artifactId>freshet-spark</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

@@ -1,5 +1,6 @@
 package dev.freshet;
 
+import java.util.function.Consumer;
 import dev.freshet.block.Block;
 import dev.freshet.block.BlockBuilder;
 import dev.freshet.context.QuerySettings;
@@ -103,7 +104,7 @@ public final class Result {
     }
 
     /** The row of WITH TOTALS comes last. */
-    static final class Collector implements ResultSink {
+    static class Collector implements ResultSink {
         private BlockBuilder rows = new BlockBuilder(List.of());
         private List<Field> columns = List.of();
 
@@ -129,7 +130,27 @@ public final class Result {
         }
 
         Result result() {
-            return new Result(columns, rows.build());
+            return new Result(columns, rows.build()); } }
+
+/** Hands the rows over whenever they are flushed, and at their end. */
+static final class Batches extends Collector {
+    private final Consumer<Result> consumer;
+
+    Batches(Consumer<Result> consumer) {
+        this.consumer = consumer;
+    }
+
+    @Override
+    public void flush() {
+        Result batch = result();
+        if (batch.rows.size() > 0) {
+            consumer.accept(batch);
         }
     }
+
+    @Override
+    public void finish() {
+        flush();
+    }
+}
 }

@@ -1,5 +1,6 @@
 package dev.freshet;
 
+import dev.freshet.sql.tree.Statement;
 import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.access.Authority;
@@ -127,6 +128,7 @@ public final class Session implements AutoCloseable {
         private Consumer<String> onFormat = format -> {};
         private Runnable deliver = () -> {};
         private Runnable onWait = () -> {};
+private Runnable onSubscribe = () -> {};
         private @Nullable DoubleConsumer onProgress;
         private Consumer<String> contentType = type -> {};
 
@@ -234,7 +236,21 @@ public final class Session implements AutoCloseable {
             return this;
         }
 
-        /** Runs the statement and holds its rows in memory. */
+        /** Is run if the statement turns out to be a SUBSCRIBE, whose output must not be held back. */
+public Request onSubscribe(Runnable listener) {
+    onSubscribe = listener;
+    return this;
+}
+
+/**
+ * Runs a SUBSCRIBE on this thread, and hands over its rows as they come. Each batch ends with a mark. It ends by
+ * {@link Session#cancel}, and then throws.
+ */
+public void follow(Consumer<Result> subscriber) {
+    run(reader, null, (format, effective) -> new Result.Batches(subscriber));
+}
+
+/** Runs the statement and holds its rows in memory. */
         public Result fetch() {
             Result.Collector collector = new Result.Collector();
             run(reader, null, (format, effective) -> collector);
@@ -286,7 +302,14 @@ public final class Session implements AutoCloseable {
                             deliver),
                     cancellation);
             activity = started.activity();
-            started.run(command, output).forEach(onWarning);
+            started.run(command.andThen(this::announced), output).forEach(onWarning);
+}
+
+private Command announced(Command command) {
+    if (command.statement() instanceof Statement.Subscribe) {
+        onSubscribe.run();
+    }
+    return command;
         }
     }
 }

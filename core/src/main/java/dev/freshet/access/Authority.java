@@ -1,5 +1,6 @@
 package dev.freshet.access;
 
+import java.util.Arrays;
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
 
@@ -132,7 +133,18 @@ public final class Authority {
                 Context.NONE);
     }
 
-    private static QueryException lapsed(String cause) {
+    /** What this authority has become in a later state. It fails as {@link #of} does. */
+public Authority renewed(Accounts later, Login login, Instant now) {
+    Authority own = of(later, login, now);
+    return new Authority(later, own.user, own.limit, context);
+}
+
+/** Is equal for authorities that have the same rights and row policies in every state. */
+public Object identity() {
+    return Arrays.asList(user.id(), limit, context.roles);
+}
+
+private static QueryException lapsed(String cause) {
         return new QueryException(AUTHENTICATION_FAILED, "Authentication failed: " + cause);
     }
 

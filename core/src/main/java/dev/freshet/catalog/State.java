@@ -1,5 +1,6 @@
 package dev.freshet.catalog;
 
+import dev.freshet.catalog.mirror.Mirror;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
@@ -38,8 +39,7 @@ public record State(
         Map<String, Workload> workloads,
         Accounts accounts,
         Map<Long, Map<String, String>> marks,
-        Map<String, UserFunction> functions) {
-    public static final State EMPTY = new State(
+        Map<String, UserFunction> functions, Map<String, Mirror> mirrors) { public static final State EMPTY = new State(
             0,
             Schema.EMPTY,
             Map.of(),
@@ -49,9 +49,7 @@ public record State(
             Map.of(),
             Map.of(),
             Map.of(),
-            Accounts.NONE,
-            Map.of(),
-            Map.of());
+            Accounts.NONE, Map.of(), Map.of(), Map.of());
 
     public State {
         schema = schema.withPolicies(accounts);
@@ -65,7 +63,15 @@ public record State(
         return change(copy -> copy.functions = Maps.with(functions, name, function));
     }
 
-    public TableVersion version(long tableId) {
+    public Optional<Mirror> mirror(String database) {
+    return Optional.ofNullable(mirrors.get(database));
+}
+
+public State withMirror(String database, @Nullable Mirror mirror) {
+    return change(copy -> copy.mirrors = Maps.with(mirrors, database, mirror));
+}
+
+public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
     }
 
@@ -200,6 +206,7 @@ public record State(
         Accounts accounts = State.this.accounts;
         Map<Long, Map<String, String>> marks = State.this.marks;
         Map<String, UserFunction> functions = State.this.functions;
+Map<String, Mirror> mirrors = State.this.mirrors;
     }
 
     private State change(Consumer<Copy> edit) {
@@ -217,6 +224,6 @@ public record State(
                 copy.workloads,
                 copy.accounts,
                 copy.marks,
-                copy.functions);
+                copy.functions, copy.mirrors);
     }
 }

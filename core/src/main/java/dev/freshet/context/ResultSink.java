@@ -1,5 +1,7 @@
 package dev.freshet.context;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import dev.freshet.error.QueryException;
 import dev.freshet.block.Block;
 import dev.freshet.type.Field;
 import java.util.List;
@@ -16,5 +18,12 @@ public interface ResultSink {
     /** Takes the extra row of WITH TOTALS, after the last ordinary row. As in ClickHouse, a format with no place for it drops it. */
     default void totals(Block row) {}
 
-    default void finish() {}
+    /** Passes on the rows so far, for a result that has no end. */
+default void flush() {
+    throw new QueryException(
+            BAD_ARGUMENTS,
+            "A subscription's rows must go out as they come. Use a format such as JSONEachRow or EventStream, or in Java Request.follow");
+}
+
+default void finish() {}
 }

@@ -1,5 +1,6 @@
 package dev.freshet.monitor;
 
+import dev.freshet.catalog.mirror.MirrorSettings;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Timing;
 import dev.freshet.context.ScheduleSettings;
@@ -65,7 +66,14 @@ final class AlertRules {
         }
     }
 
-    void duration(long millis, Duration allowed, String allowance) {
+    void retainedLog(long bytes) {
+    long most = settings.get(MirrorSettings.MAX_RETAINED);
+    if (most > 0 && bytes > most) {
+        found.put("retained_log", "its source keeps %d bytes of log for the mirror, which can fill the disk there".formatted(bytes));
+    }
+}
+
+void duration(long millis, Duration allowed, String allowance) {
         if (!allowed.isZero() && millis > allowed.toMillis()) {
             found.put("overrun", "a refresh takes %d ms, which is longer than its %s".formatted(millis, allowance));
         }

@@ -1,5 +1,6 @@
 package dev.freshet.monitor;
 
+import dev.freshet.mirror.Mirrors;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
@@ -59,7 +60,7 @@ public final class Monitor {
         this.background = background;
         watermarks = new Watermarks(store, compiler);
         task = tasks.add("Monitoring views", Tasks.LEISURELY, this::look);
-        store.listeners().onChange(List.of(State::schema), task::wake);
+        store.listeners().onChange(List.of(State::schema, State::mirrors), task::wake);
     }
 
     public synchronized Report look() {
@@ -91,9 +92,7 @@ public final class Monitor {
             rules.freshness(health, status.now());
             rules.runs(status, result);
             views.add(health);
-            gather(view, rules, now, holding);
-        }
-        for (ManagedView view : state.schema().all(ManagedView.class)) {
+            gather(view, rules.found(), now, holding); } for (ManagedView view : state.schema().all(ManagedView.class)) {
             ManagedViewScheduler.Status status = background.managed().status(view);
             Checkpoint checkpoint = state.checkpoint(view.id()).orElse(null);
             Settings settings = view.settings();
@@ -113,8 +112,9 @@ public final class Monitor {
                     settings.get(ObjectSettings.TARGET_LAG),
                     "target_lag");
             views.add(health);
-            gather(view, rules, now, holding);
-        }
+            gather(view, rules.found(), now, holding); }
+MirrorAlerts.of(state, store.part(Mirrors.class))
+        .forEach((id, found) -> gather(state.schema().find(id).orElseThrow(), found, now, holding));
         alerts.forEach((key, alert) -> logUnless(holding.containsKey(key), new Alert.Event(alert, false, now)));
         holding.forEach((key, alert) -> logUnless(alerts.containsKey(key), new Alert.Event(alert, true, now)));
         alerts = holding;
@@ -125,7 +125,7 @@ public final class Monitor {
             histories.put(health.view().name(), history);
         }
         // A view ages, and so may come to need an alert, while nothing is committed.
-        if (!views.isEmpty()) {
+        if (!views.isEmpty() || !state.mirrors().isEmpty()) {
             task.wakeLater();
         }
         return new Report(views, List.copyOf(holding.values()), List.copyOf(events), histories);
@@ -143,8 +143,7 @@ public final class Monitor {
         return named;
     }
 
-    private void gather(ViewDefinition view, AlertRules rules, Instant now, Map<Key, Alert> holding) {
-        rules.found().forEach((kind, message) -> {
+    private void gather(Definition view, Map<String, String> found, Instant now, Map<Key, Alert> holding) { found.forEach((kind, message) -> {
             Key key = new Key(view.id(), kind);
             Alert earlier = alerts.get(key);
             holding.put(key, new Alert(view.name(), kind, message, earlier == null ? now : earlier.since()));
@@ -156,7 +155,7 @@ public final class Monitor {
             Alert alert = event.alert();
             LOG.log(
                     event.started() ? System.Logger.Level.WARNING : System.Logger.Level.INFO,
-                    "Alert " + alert.kind() + " on view " + alert.view()
+                    "Alert " + alert.kind() + " on " + alert.view()
                             + (event.started() ? " started: " + alert.message() : " ended"));
             events.addLast(event);
             if (events.size() > EVENTS_KEPT) {

@@ -1,5 +1,8 @@
 package dev.freshet.query;
 
+import dev.freshet.mirror.MirroredTables;
+import dev.freshet.mirror.SingleReads;
+import dev.freshet.analyze.data.SourceCall;
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 
 import dev.freshet.access.Authority;
@@ -141,8 +144,8 @@ final class StatementSources implements Sources, DataSources {
         if (isListingColumns) {
             return Optional.empty();
         }
-        CompiledView view = planner.compile(definition, snapshot);
-        if (onlyDescribes) {
+        requireCurrent(definition);
+CompiledView view = planner.compile(definition, snapshot); if (onlyDescribes) {
             return Optional.of(Plans.replaceScans(
                     reader.timed(view, view.staged().result()),
                     scan -> isStage(scan) ? withPendingChange(view, scan) : scan));
@@ -351,11 +354,25 @@ final class StatementSources implements Sources, DataSources {
 
     @Override
     public TableDefinition current(TableDefinition table) {
+requireCurrent(table);
         return isListingColumns ? table : RemoteKind.current(snapshot, table);
     }
 
-    @Override
-    public Plan remoteFunction(TableEngine engine) {
+    private void requireCurrent(Definition read) {
+    if (!onlyDescribes) {
+        MirroredTables.requireCurrent(snapshot.state(), read, planner.authority());
+    }
+}
+
+@Override
+public Plan sourceTable(SourceCall call) {
+    if (isUnchecked || isListingColumns) {
+        throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
+    }
+    return SingleReads.of(snapshot, planner.inputs(), call, !onlyDescribes);
+}
+
+@Override public Plan remoteFunction(TableEngine engine) {
         if (isUnchecked || isListingColumns) {
             throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
         }
@@ -390,7 +407,8 @@ final class StatementSources implements Sources, DataSources {
     /** A consumer moves the offset before it runs its plan, so a stream's change cannot wait to be bound. */
     @Override
     public Plan stream(StreamDefinition stream) {
-        planner.shield(snapshot.schema(), stream.source());
+        snapshot.schema().find(stream.source()).ifPresent(this::requireCurrent);
+planner.shield(snapshot.schema(), stream.source());
         return planner.streams(snapshot).read(stream, notes.givesReceipt(stream));
     }
 

@@ -1,5 +1,10 @@
 package dev.freshet.session;
 
+import dev.freshet.access.Login;
+import dev.freshet.statement.ddl.MirrorHandler;
+import dev.freshet.mirror.Mirrors;
+import dev.freshet.storage.commit.Store;
+import dev.freshet.statement.query.SubscribeHandler;
 import dev.freshet.context.SessionState;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Place;
@@ -28,12 +33,16 @@ import java.io.InputStream;
  * @param data is what an INSERT without rows of its own reads
  */
 record Execution(
-        Instance instance, SessionState session, Caller caller, QueryPlanner planner, Reply reply, InputStream data) {
+        Instance instance, SessionState session, Login login, Caller caller, QueryPlanner planner, Reply reply, InputStream data) {
     SelectHandler selects() {
         return new SelectHandler(caller, planner, reply);
     }
 
-    ShowHandler shows() {
+    SubscribeHandler subscriptions() {
+    return new SubscribeHandler(caller, planner, reply, login, instance.feeds());
+}
+
+ShowHandler shows() {
         return new ShowHandler(caller, planner, reply);
     }
 
@@ -49,7 +58,20 @@ record Execution(
         return new DatabaseHandler(caller, instance.background());
     }
 
-    RenameHandler renames() {
+    MirrorHandler mirrors() {
+    Store store = instance.store();
+    return new MirrorHandler(caller, store, store.part(Mirrors.class), instance.background(), reply);
+}
+
+void attach(Statement.Attach command) {
+    if (mirrors().handles(command)) {
+        mirrors().attach(command);
+    } else {
+        renames().attach(command);
+    }
+}
+
+RenameHandler renames() {
         return new RenameHandler(caller, planner, instance.background());
     }
 

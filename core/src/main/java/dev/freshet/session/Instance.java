@@ -1,5 +1,7 @@
 package dev.freshet.session;
 
+import dev.freshet.subscription.Feeds;
+import dev.freshet.mirror.Mirrors;
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.access.Logins;
 import dev.freshet.catalog.TableKinds;
@@ -52,7 +54,7 @@ public record Instance(
         Activities activities,
         QueryLogViews queryLogViews,
         Logins logins,
-        SharedCommits commits,
+        SharedCommits commits, Feeds feeds,
         Settings defaults,
         Settings limits)
         implements AutoCloseable {
@@ -96,6 +98,7 @@ public record Instance(
         ResidentTable.followCommits(store, tasks, memory);
         store.addPart(MemoryBudget.class, memory);
         store.addPart(KnownChanges.class, residents);
+store.addPart(Mirrors.class, new Mirrors(store, tasks));
         Queries queries = new Queries(store, new ViewCompiler(), residents, systemTables, counters, files);
         Background background = Background.of(tasks, queries, defaults);
         Activities activities = new Activities(limits.get(ObjectSettings.MAX_CONCURRENT_QUERIES), counters);
@@ -112,7 +115,7 @@ public record Instance(
                 activities,
                 new QueryLogViews(tasks, queries, activities),
                 logins,
-                new SharedCommits(counters),
+                new SharedCommits(counters), new Feeds(store, tasks, limits),
                 defaults,
                 limits);
         instance.restores().afterOpening();

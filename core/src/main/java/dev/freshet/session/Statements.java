@@ -45,7 +45,8 @@ final class Statements {
                 reads(
                         Statement.Select.class,
                         RequiredPrivileges::nothing,
-                        (run, it) -> run.selects().run(it)),
+                        (run, it) -> run.selects().run(it.query())),
+reads(Statement.Subscribe.class, RequiredPrivileges::nothing, (run, it) -> run.subscriptions().run(it)),
                 reads(
                         Statement.Explain.class,
                         RequiredPrivileges::nothing,
@@ -112,7 +113,10 @@ final class Statements {
                 writes(
                         Statement.DropDatabase.class,
                         (needs, it) -> needs.onDatabase(Privilege.DROP_DATABASE, it.name()),
-                        (run, it) -> run.databases().drop(it)),
+                        (run, it) -> run.mirrors().drop(it)),
+writes(Statement.CreateMirror.class, (needs, it) -> needs.onDatabase(Privilege.CREATE_DATABASE, it.name()), (run, it) -> run.mirrors().create(it)),
+writes(Statement.AlterMirror.class, (needs, it) -> needs.onDatabase(Privilege.ALTER_SETTINGS, it.name()), (run, it) -> run.mirrors().alter(it)),
+reads(Statement.SyncDatabase.class, (needs, it) -> needs.seeDatabase(it.name()), (run, it) -> run.mirrors().sync(it)),
                 writes(Statement.CreateTable.class, RequiredPrivileges::createTable, Execution::createTable),
                 writes(
                         Statement.CreateDictionary.class,
@@ -181,7 +185,7 @@ final class Statements {
                 writes(
                         Statement.Attach.class,
                         RequiredPrivileges::attach,
-                        (run, it) -> run.renames().attach(it)),
+                        Execution::attach),
                 writes(
                         Statement.CreateWorkload.class,
                         (needs, it) ->

@@ -1,5 +1,7 @@
 package dev.freshet.session;
 
+import dev.freshet.statement.CountingSink;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.READONLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -76,7 +78,8 @@ public final class Submission {
 
     private final Instance instance;
     private final SessionState session;
-    private final boolean isOwner;
+    private final Login login;
+private final boolean isOwner;
     private final Options options;
     private final Activity activity;
 
@@ -95,7 +98,8 @@ public final class Submission {
             Instance instance, SessionState session, Login login, Options options, Cancellation cancellation) {
         this.instance = instance;
         this.session = session;
-        this.isOwner = login.equals(Login.OWNER);
+        this.login = login;
+this.isOwner = login.equals(Login.OWNER);
         this.options = options;
         this.data = options.data();
         this.sent = options.sent();
@@ -224,10 +228,13 @@ public final class Submission {
         Cancellation cancellation = activity.cancellation();
         activity.commented(settings.get(QuerySettings.LOG_COMMENT));
         cancellation.limitMemoryTo(settings.get(QuerySettings.MAX_MEMORY_USAGE));
-        cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
-        cancellation.limitTo(instance.limits(), ObjectSettings.MAX_STATEMENT_TIME);
-
         Command.Outfile outfile = command.outfile();
+if (!(command.statement() instanceof Statement.Subscribe)) {
+    cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
+    cancellation.limitTo(instance.limits(), ObjectSettings.MAX_STATEMENT_TIME);
+} else if (outfile != null) {
+    throw new QueryException(NOT_IMPLEMENTED, "A subscription has no end, so it cannot go INTO OUTFILE");
+}
         String format = Objects.requireNonNullElse(
                 command.format(), outfile == null ? options.defaultFormat() : Outfile.format(outfile));
         Formats.output(format);
@@ -266,7 +273,7 @@ public final class Submission {
                         warnings,
                         options.deliver());
                 Statements.run(
-                        new Execution(instance, session, own, planner, reply, data),
+                        new Execution(instance, session, login, own, planner, reply, data),
                         ExternalTables.declare(
                                 command.statement(), sent.tables().keySet()));
             };

@@ -31,7 +31,7 @@ public final class TemporaryTables {
                         Environment.INTERNAL,
                         Authority.UNCHECKED,
                         new Cancellation());
-                new DatabaseHandler(caller, instance.background()).drop(new Statement.DropDatabase(database, true));
+                new DatabaseHandler(caller, instance.background()).drop(new Statement.DropDatabase(database, true), write -> {});
             }
         } catch (QueryException failure) {
             System.getLogger(TemporaryTables.class.getName())

@@ -42,10 +42,10 @@ class LayeringTest {
             "engine",
             "storage format",
             "system connector",
-            "view view.managed stream",
+            "view view.managed stream mirror",
             "query",
             "view.check view.triggered view.refreshable view.dictionary",
-            "schedule monitor",
+            "schedule monitor subscription",
             "system.tables statement",
             "session",
             "external");

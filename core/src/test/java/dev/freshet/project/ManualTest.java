@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs each page's SQL on a database of its own, and follows its links. The connectors' pages run among the integration tests. */
 class ManualTest {
-    private static final Set<String> CONNECTORS = Set.of("iceberg.md", "kafka.md", "spark.md");
+    private static final Set<String> CONNECTORS = Set.of("iceberg.md", "kafka.md", "mirrors.md", "spark.md");
     private static final Pattern BLOCK = Pattern.compile("(?s)<!-- given\n(.*?)-->|```sql\n(.*?)```");
 
     /** Statements, and the rows that the last of them gives. Two dots stand for the rest of them. */

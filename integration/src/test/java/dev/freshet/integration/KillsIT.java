@@ -28,54 +28,18 @@ class KillsIT {
     private static final int PARTITIONS = 3;
 
     private final KafkaBroker broker = KafkaBroker.shared();
-    private final Path folder = Program.newFolder("kills");
-    private final int port = Program.freePort();
-    private final HttpClient client = HttpClient.newHttpClient();
-
-    private Program start() {
-        Program server = new Program(
-                "kills",
-                List.of(
-                        Program.JAVA,
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-Djava.io.tmpdir=" + Program.newFolder("kills-tmp"),
-                        "-Dfreshet.connectors=../connectors/{}/target/lib",
-                        "-jar",
-                        "../server/target/freshet.jar",
-                        "server",
-                        "--path",
-                        folder.toString(),
-                        "--http-port",
-                        "" + port,
-                        "--allow_insert_into_iceberg",
-                        "1"),
-                Map.of());
-        server.awaitPort(port);
-        return server;
-    }
-
-    private String ask(String statement) {
-        HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + Program.HOST + ":" + port))
-                .POST(HttpRequest.BodyPublishers.ofString(statement))
-                .build();
-        HttpResponse<String> response =
-                KafkaBroker.get(client.sendAsync(request, HttpResponse.BodyHandlers.ofString()));
-        assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
-        return response.body().strip();
-    }
 
     @Test
     void everyMessageArrivesExactlyOnce() {
         String topic = broker.newTopic(PARTITIONS);
-        Program server = start();
-        ask(
+        PackagedServer server = new PackagedServer("kills", "--allow_insert_into_iceberg", "1");
+        server.ask(
                 "CREATE TABLE queue (n Int64) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV') SETTINGS kafka_flush_interval_ms = 50"
                         .formatted(broker.address(), topic));
-        ask("CREATE TABLE events (n Int64) ORDER BY n");
-        ask("CREATE TABLE lake (n Int64) ENGINE = IcebergLocal('lake')");
-        ask("CREATE MATERIALIZED VIEW feed TO events AS SELECT n FROM queue");
-        ask(
+        server.ask("CREATE TABLE events (n Int64) ORDER BY n");
+        server.ask("CREATE TABLE lake (n Int64) ENGINE = IcebergLocal('lake')");
+        server.ask("CREATE MATERIALIZED VIEW feed TO events AS SELECT n FROM queue");
+        server.ask(
                 "CREATE MATERIALIZED VIEW archive REFRESH AFTER 1 SECOND APPEND INCREMENTAL TO lake AS SELECT n FROM events");
         AtomicBoolean flows = new AtomicBoolean(true);
         CompletableFuture<Long> sent =
@@ -84,27 +48,27 @@ class KillsIT {
         Random random = new Random(Long.getLong("freshet.seed", 1));
         try {
             for (int kills = Integer.getInteger("freshet.kills", 4); kills > 0; kills--) {
-                String before = ask("SELECT count() FROM events");
+                String before = server.ask("SELECT count() FROM events");
                 Database.await(
                         "messages to flow",
-                        () -> !ask("SELECT count() FROM events").equals(before));
+                        () -> !server.ask("SELECT count() FROM events").equals(before));
                 // Runs then follow each other without a pause, so that most kills land inside one.
                 long end = System.nanoTime()
                         + Duration.ofMillis(random.nextInt(2000)).toNanos();
                 while (System.nanoTime() < end) {
-                    ask("SYSTEM REFRESH VIEW archive");
+                    server.ask("SYSTEM REFRESH VIEW archive");
                     LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
                 }
                 server.close();
-                server = start();
+                server.start();
             }
             flows.set(false);
             long count = sent.join();
 
-            Database.await("the last message", () -> Long.parseLong(ask("SELECT uniqExact(n) FROM events")) == count);
-            ask("REFRESH MATERIALIZED VIEW archive");
+            Database.await("the last message", () -> Long.parseLong(server.ask("SELECT uniqExact(n) FROM events")) == count);
+            server.ask("REFRESH MATERIALIZED VIEW archive");
             for (String table : List.of("events", "lake")) {
-                assertThat(ask("SELECT count(), uniqExact(n), max(n) FROM " + table))
+                assertThat(server.ask("SELECT count(), uniqExact(n), max(n) FROM " + table))
                         .as(table)
                         .isEqualTo(count + "\t" + count + "\t" + count);
             }

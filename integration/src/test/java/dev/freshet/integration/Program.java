@@ -88,7 +88,11 @@ final class Program implements AutoCloseable {
         });
     }
 
-    /** A build server keeps only what the tests print, so a failure quotes the log. */
+    boolean isAlive() {
+    return process.isAlive();
+}
+
+/** A build server keeps only what the tests print, so a failure quotes the log. */
     String endOfLog() {
         try {
             List<String> lines = Files.readAllLines(log, ISO_8859_1);
@@ -99,7 +103,13 @@ final class Program implements AutoCloseable {
         }
     }
 
-    /** Kills it, and what it started. */
+    /** Asks it to end, and waits for that. */
+void stop() {
+    process.destroy();
+    Database.await("the end of the program that logs to " + log, () -> !process.isAlive());
+}
+
+/** Kills it, and what it started. */
     @Override
     public void close() {
         List<ProcessHandle> children = process.descendants().toList();

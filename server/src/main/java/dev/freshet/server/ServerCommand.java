@@ -1,5 +1,7 @@
 package dev.freshet.server;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Freshet;
@@ -87,7 +89,14 @@ final class ServerCommand implements Callable<Integer> {
             description = "The named sessions and native connections that a user may have. Default: 10000.")
     private long maxSessionsForUser = ServerOptions.DEFAULT_MAX_SESSIONS_FOR_USER;
 
-    ServerCommand(Streams streams) {
+    @Option(
+        names = "--allowed_origins",
+        split = ",",
+        paramLabel = "ORIGIN",
+        description = "Other sites whose pages may read and subscribe with a token, such as https://example.com.")
+private Set<String> allowedOrigins = new HashSet<>();
+
+ServerCommand(Streams streams) {
         this.streams = streams;
     }
 
@@ -133,11 +142,15 @@ final class ServerCommand implements Callable<Integer> {
         if (maxDecompressedBodySize < 0 || maxBufferedResultSize < 0 || maxSessionsForUser < 0) {
             throw new ParameterException(command.commandLine(), "A limit must be a positive number, or 0 for none");
         }
-        return new ServerOptions(
+        if (!allowedOrigins.stream().allMatch(origin -> origin.matches("https?://[^/*A-Z\\s]+"))) {
+    throw new ParameterException(
+            command.commandLine(), "An origin is a scheme and a host in lower case, with any port and no path, such as https://example.com");
+}
+return new ServerOptions(
                 new InetSocketAddress(listen, port),
                 certificate == null || key == null ? null : Tls.serving(certificate, key),
                 maxDecompressedBodySize,
                 maxBufferedResultSize,
-                maxSessionsForUser);
+                maxSessionsForUser, allowedOrigins);
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.server;
 
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -109,7 +110,7 @@ class ClientTest {
 
     @Test
     void itEndsItsSession() {
-        try (TestServer small = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1))) {
+        try (TestServer small = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1, Set.of()))) {
             Stream.of("SELECT missing", "SELECT 1", "SELECT 2")
                     .forEach(sql -> Main.run(
                             streams(sql), "client", "--url", small.uri().toString()));

@@ -94,7 +94,7 @@ public final class Connectors {
     public static QueryException notInstalled(String subject) {
         return new QueryException(
                 SUPPORT_IS_DISABLED,
-                "The connector for %s is not installed. Add its module, such as dev.freshet:freshet-iceberg, freshet-kafka or freshet-spark, to the class path"
+                "The connector for %s is not installed. Add its module, such as dev.freshet:freshet-iceberg, freshet-kafka, freshet-mirrors or freshet-spark, to the class path"
                         .formatted(subject));
     }
 

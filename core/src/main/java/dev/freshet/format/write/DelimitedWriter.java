@@ -130,7 +130,12 @@ public class DelimitedWriter implements ResultSink {
     }
 
     @Override
-    public void finish() {
-        output.finish();
+public void flush() {
+    output.flush();
+}
+
+@Override
+public void finish() {
+        output.flush();
     }
 }

@@ -89,7 +89,7 @@ public final class JsonColumnsWriter implements RowWriter {
         } else {
             out.append('\n');
         }
-        output.finish();
+        output.flush();
     }
 
     private void send(StringBuilder text) {

@@ -50,6 +50,6 @@ public final class JsonDocumentWriter implements ResultSink {
     @Override
     public void finish() {
         ending.print(output.rows(), output.buffer().append("\n\t]"));
-        output.finish();
+        output.flush();
     }
 }

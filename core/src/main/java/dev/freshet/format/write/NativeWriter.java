@@ -76,7 +76,12 @@ public final class NativeWriter implements ResultSink {
     }
 
     @Override
-    public void finish() {
+public void flush() {
+    finish();
+}
+
+@Override
+public void finish() {
         if (rows > 0) {
             block();
         }

@@ -56,8 +56,17 @@ public final class PrettyWriter implements RowWriter {
         totals = print(1, row, 0);
     }
 
-    @Override
-    public void finish() {
+    /** The rows so far make a table of their own. */
+@Override
+public void flush() {
+    finish();
+    first.clear();
+    last.clear();
+    count = 0;
+}
+
+@Override
+public void finish() {
         List<PrettyTable.Row> shown =
                 Stream.concat(first.stream(), last.stream()).toList();
         if (!shown.isEmpty()) {
@@ -70,7 +79,7 @@ public final class PrettyWriter implements RowWriter {
             output.buffer().append("\nTotals:\n");
             new PrettyTable(output, style, columns, List.of(totals)).draw();
         }
-        output.finish();
+        output.flush();
     }
 
     private PrettyTable.Row print(long number, Block block, int row) {

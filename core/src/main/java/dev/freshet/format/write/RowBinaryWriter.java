@@ -42,7 +42,12 @@ public final class RowBinaryWriter implements ResultSink {
     }
 
     @Override
-    public void finish() {
-        output.finish();
+public void flush() {
+    output.flush();
+}
+
+@Override
+public void finish() {
+        output.flush();
     }
 }

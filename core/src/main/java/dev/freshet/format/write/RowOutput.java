@@ -79,7 +79,7 @@ final class RowOutput {
         }
     }
 
-    void finish() {
+    void flush() {
         buffer().send(stream, true);
     }
 }

@@ -55,9 +55,9 @@ public final class TextOutput {
         }
     }
 
-    void finish() {
+    void flush() {
         moveText();
-        bytes.finish();
+        bytes.flush();
     }
 
     private void moveText() {

@@ -47,8 +47,13 @@ public final class VerticalWriter implements ResultSink {
     }
 
     @Override
-    public void finish() {
-        output.finish();
+public void flush() {
+    output.flush();
+}
+
+@Override
+public void finish() {
+        output.flush();
     }
 
     private String text(String gap, String title, Block block, int row) {

@@ -32,7 +32,19 @@ final class AlterParser {
 
     private AlterParser() {}
 
-    static Statement alter(Tokens in) {
+    private static Statement database(Tokens in) {
+    String name = in.name();
+    in.skipCluster();
+    if (in.accept("MODIFY", "SETTING")) {
+        return new Statement.AlterMirror(name, null, SettingsParser.assignments(in));
+    } else if (!in.accept("MODIFY", "ENGINE")) {
+        throw in.unsupported("ALTER DATABASE, other than with MODIFY SETTING or MODIFY ENGINE,");
+    }
+    in.accept("=");
+    return new Statement.AlterMirror(name, CreateParser.mirrorEngine(in), Map.of());
+}
+
+static Statement alter(Tokens in) {
         if (in.accept("USER")) {
             return UserParser.alter(in);
         }
@@ -46,7 +58,9 @@ final class AlterParser {
             return PolicyParser.profile(null, in);
         }
         in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
-        in.refuseAny("ALTER", Set.of("DATABASE"));
+        if (in.accept("DATABASE")) {
+    return database(in);
+}
         if (in.accept("MATERIALIZED", "VIEW")) {
             return ViewAlterParser.alter(in);
         }

@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import dev.freshet.error.Position;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.context.ObjectSettings;
@@ -113,8 +114,9 @@ final class CreateParser {
         // Atomic is ClickHouse's default, and what every database here is.
         if (in.accept("ENGINE")) {
             in.accept("=");
-            if (in.accept("REPLICATED")) {
-                // Its arguments name this server's place in a cluster that has no other.
+            if (in.at("MATERIALIZEDPOSTGRESQL") || in.at("MATERIALIZEDMYSQL")) {
+    return new Statement.CreateMirror(name, ifNotExists, mirrorEngine(in), SettingsParser.clause(in));
+} else if (in.accept("REPLICATED")) { // Its arguments name this server's place in a cluster that has no other.
                 if (in.accept("(")) {
                     in.listUntil(")", Tokens::string);
                 }
@@ -129,7 +131,14 @@ final class CreateParser {
         return new Statement.CreateDatabase(name, ifNotExists);
     }
 
-    private static Statement function(OnExists onExists, Tokens in) {
+    static Expr.Call mirrorEngine(Tokens in) {
+    Position position = in.position();
+    String name = in.name();
+    in.expect("(");
+    return new Expr.Call(name, in.listUntil(")", ExpressionParser::expression), position);
+}
+
+private static Statement function(OnExists onExists, Tokens in) {
         String name = in.name();
         in.skipCluster();
         in.expect("AS");

@@ -97,7 +97,8 @@ final class StatementParser {
             case "ALTER" -> AlterParser::alter;
             case "UPDATE" -> AlterParser::update;
             case "DELETE" -> AlterParser::delete;
-            case "SHOW" -> InspectionParser::show;
+            case "SUBSCRIBE" -> tokens -> new Statement.Subscribe(QueryParser.query(tokens));
+case "SHOW" -> InspectionParser::show;
             case "DESCRIBE", "DESC" -> InspectionParser::describe;
             case "EXISTS" -> InspectionParser::exists;
             case "EXPLAIN" -> InspectionParser::explain;

@@ -12,7 +12,7 @@ final class Secrets {
 
     /** Finds the start of the text after which there may be one. */
     static final Pattern AHEAD = Pattern.compile(
-            "(?i)\\b(iceberg(S3|REST|Azure)?|s3|url|http)(Cluster)?[\"`]?\\s*\\(|\\b(kafka_sasl_password|catalog_credential|auth_token|aws_secret_access_key|spark_remote)\\b");
+            "(?i)\\b(iceberg(S3|REST|Azure)?|s3|url|http|(Materialized)?(PostgreSQL|MySQL))(Cluster)?[\"`]?\\s*\\(|\\b(kafka_sasl_password|catalog_credential|auth_token|aws_secret_access_key|spark_remote)\\b");
 
     private static final Set<String> SETTINGS =
             Set.of("kafka_sasl_password", "catalog_credential", "auth_token", "aws_secret_access_key");
@@ -33,7 +33,9 @@ final class Secrets {
                                 name,
                                 call.arguments().subList(1, call.arguments().size()),
                                 place - 1);
-            default -> isOfTable(call, place);
+            case "postgresql", "mysql" -> place == 4;
+case "materializedpostgresql", "materializedmysql" -> place == 3;
+default -> isOfTable(call, place);
         };
     }
 

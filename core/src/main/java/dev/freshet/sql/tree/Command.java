@@ -16,7 +16,9 @@ public record Command(
         Query query = null;
         if (statement instanceof Statement.Select select) {
             query = select.query();
-        } else if (statement instanceof Statement.Consume consume) {
+        } else if (statement instanceof Statement.Subscribe subscribe) {
+    query = subscribe.query();
+} else if (statement instanceof Statement.Consume consume) {
             query = consume.query();
         } else if (statement instanceof Statement.Insert insert
                 && insert.source() instanceof Statement.FromQuery source) {

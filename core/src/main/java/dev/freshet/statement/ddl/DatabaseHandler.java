@@ -1,5 +1,6 @@
 package dev.freshet.statement.ddl;
 
+import java.util.function.Consumer;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
@@ -21,22 +22,25 @@ import java.util.function.Function;
 public record DatabaseHandler(Caller caller, Background background) {
 
     public void create(Statement.CreateDatabase create) {
-        if (Place.isTemporary(create.name())) {
-            throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " + Place.TEMPORARY);
-        }
         caller.commit(state -> {
-            if (!state.schema().hasDatabase(create.name())) {
-                return state.withSchema(state.schema().withDatabase(create.name()));
-            }
-            if (create.ifNotExists()) {
-                return state;
-            }
-            throw new QueryException(
-                    DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(create.name()) + " already exists");
-        });
+    if (create.ifNotExists() && state.schema().hasDatabase(create.name())) {
+        return state;
     }
+    requireFree(state.schema(), create.name());
+    return state.withSchema(state.schema().withDatabase(create.name()));
+});
+}
 
-    public void drop(Statement.DropDatabase drop) {
+static void requireFree(Schema schema, String name) {
+    if (Place.isTemporary(name)) {
+        throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " + Place.TEMPORARY);
+    } else if (schema.hasDatabase(name)) {
+        throw new QueryException(DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(name) + " already exists");
+    }
+}
+
+/** @param beforeCommit adds to the write, once the database's objects are known to be free to go */
+public void drop(Statement.DropDatabase drop, Consumer<Write> beforeCommit) {
         String name = drop.name();
         if (name.equals(Schema.SYSTEM) || name.equals("default")) {
             throw new QueryException(BAD_ARGUMENTS, "The database " + name + " cannot be dropped");
@@ -61,8 +65,8 @@ public record DatabaseHandler(Caller caller, Background background) {
                             "A table was created in " + Quoting.identifier(name)
                                     + " while it was being dropped. Try again");
                 }
-                return state.withSchema(state.schema().withoutDatabase(name));
-            });
+                return state.withSchema(state.schema().withoutDatabase(name)); });
+beforeCommit.accept(write);
             write.commit();
         }
     }

@@ -1,5 +1,6 @@
 package dev.freshet.statement.query;
 
+import dev.freshet.catalog.State;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
@@ -45,15 +46,14 @@ public final class SelectHandler {
         }
     }
 
-    public void run(Statement.Select select) {
-        Query query = select.query();
+    /** Returns the state whose rows went out. */
+public State run(Query query) {
         for (int tried = 0; ; tried++) {
             try {
                 boolean defers = tried < DEFERRED_TRIES
                         && query instanceof Query.Select own
                         && mayNeedNoRows(own.from(), caller.schema());
-                runWithFallback(query, defers ? caller.readDeferred() : caller.read());
-                return;
+                return runWithFallback(query, defers ? caller.readDeferred() : caller.read());
             } catch (Snapshot.Overtaken overtaken) {
                 LOG.log(System.Logger.Level.TRACE, "A query starts again, as a commit came before it needed rows");
             }
@@ -80,28 +80,24 @@ public final class SelectHandler {
     }
 
     /** A failure ends the snapshot, so a second attempt has one of its own, for which the query is planned anew. */
-    private void runWithFallback(Query query, Snapshot first) {
-        try {
-            attempt(query, first);
+    private State runWithFallback(Query query, Snapshot first) { try { return attempt(query, first);
         } catch (QueryException failure) {
             if (started || !planner.fallBack(failure) || caller.cancellation().isDue()) {
                 throw failure;
             }
-            attempt(query, caller.read());
-            LOG.log(
-                    System.Logger.Level.INFO,
-                    "A query read the tables, as reading a view failed: " + failure.getMessage());
+            State read = attempt(query, caller.read());
+LOG.log(System.Logger.Level.INFO, "A query read the tables, as reading a view failed: " + failure.getMessage());
+return read;
         }
     }
 
-    private void attempt(Query query, Snapshot snapshot) {
+    private State attempt(Query query, Snapshot snapshot) {
         try (snapshot) {
             SelectPlan plan = new SelectPlan(planner, snapshot, query);
             ResultLimit limit = ResultLimit.of(caller.settings());
             if (!(reply.sink() instanceof ParquetWriter)
                     && plan.answerFromMemory(limit, reply.sink(), () -> started = true)) {
-                plan.countReads();
-                return;
+                plan.countReads(); return snapshot.state();
             }
             Analyzer.Result bound = plan.toRun();
             // A deferred snapshot may be overtaken here, and the read must then not have been counted.
@@ -109,8 +105,8 @@ public final class SelectHandler {
             plan.countReads();
             reply.emit(snapshot, new Analyzer.Result(limit.on(bound.rows()), bound.totals()), limit::check, () -> {
                 started = true;
-                plan.took(Duration.ofNanos(System.nanoTime() - start));
-            });
+                plan.took(Duration.ofNanos(System.nanoTime() - start)); });
+return snapshot.state();
         }
     }
 }

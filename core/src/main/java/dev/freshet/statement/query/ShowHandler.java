@@ -1,5 +1,6 @@
 package dev.freshet.statement.query;
 
+import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
@@ -99,7 +100,9 @@ public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
     public void createDatabase(Statement.ShowCreateDatabase show) {
         single("statement String", schema -> {
             schema.requireDatabase(show.name());
-            return SqlText.of(new Statement.CreateDatabase(show.name(), false));
+            return SqlText.of(planner.queries().store().state().mirror(show.name())
+        .<Statement>map(Mirror::syntax)
+        .orElseGet(() -> new Statement.CreateDatabase(show.name(), false)));
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.storage.commit;
 
+import dev.freshet.catalog.mirror.Mirror;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
@@ -101,7 +102,8 @@ public final class Journal {
         difference(before.marks(), after.marks(), "marks/", entries);
         difference(before.workloads(), after.workloads(), "workload/", entries);
         difference(before.accounts().stored(), after.accounts().stored(), "account/", entries);
-        difference(before.functions(), after.functions(), "function/", entries);
+        difference(before.mirrors(), after.mirrors(), "mirror/", entries);
+difference(before.functions(), after.functions(), "function/", entries);
         difference(before.accounts().policies(), after.accounts().policies(), "policy/", entries);
         difference(before.accounts().profiles(), after.accounts().profiles(), "profile/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
@@ -162,7 +164,8 @@ public final class Journal {
         Map<Long, Account> accounts = new HashMap<>();
         Map<Long, Map<String, String>> marks = new HashMap<>();
         Map<String, UserFunction> functions = new HashMap<>();
-        Map<Long, RowPolicy> policies = new HashMap<>();
+        Map<String, Mirror> mirrors = new HashMap<>();
+Map<Long, RowPolicy> policies = new HashMap<>();
         Map<Long, SettingsProfile> profiles = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
@@ -185,7 +188,8 @@ public final class Journal {
                 case "workload" -> workloads.put(subject, StoredForms.read(value, Workload.class));
                 case "account" -> accounts.put(Long.valueOf(subject), StoredForms.read(value, Account.class));
                 case "function" -> functions.put(subject, StoredForms.function(value));
-                case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, RowPolicy.class));
+                case "mirror" -> mirrors.put(subject, StoredForms.read(value, Mirror.class));
+case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, RowPolicy.class));
                 case "profile" -> profiles.put(Long.valueOf(subject), StoredForms.read(value, SettingsProfile.class));
                 case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
@@ -213,8 +217,7 @@ public final class Journal {
                         runs,
                         workloads,
                         new Accounts(accounts, policies, profiles),
-                        marks,
-                        functions),
+                        marks, functions, mirrors),
                 lastId);
     }
 

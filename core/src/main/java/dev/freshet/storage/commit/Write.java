@@ -21,6 +21,7 @@ public final class Write extends Snapshot {
 
     private boolean reachedCommit;
     private boolean committed;
+private boolean isForMirror;
 
     Write(Store store, Snapshot snapshot, Locks.Held locks) {
         super(store, snapshot.transaction(), snapshot.state());
@@ -53,7 +54,12 @@ public final class Write extends Snapshot {
         });
     }
 
-    public long newId() {
+    /** Lets the write change mirrored tables. */
+public void actForMirror() {
+    isForMirror = true;
+}
+
+public long newId() {
         return store.newId();
     }
 
@@ -118,8 +124,10 @@ public final class Write extends Snapshot {
             for (UnaryOperator<State> change : changes) {
                 result = change.apply(result);
             }
-            return result;
-        });
+            if (!isForMirror) {
+    MirrorGuard.check(latest, result);
+}
+return result; });
         committed = true;
         sequels.add(0, store::prepareSnapshot);
         for (Runnable task : sequels) {

@@ -1,5 +1,7 @@
 package dev.freshet.storage.table;
 
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.error.Position;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
@@ -82,7 +84,23 @@ public final class ColumnStorage {
         transaction.rewriteTable(RemovedRows.scan(next), Plans.project(side, kept));
     }
 
-    /** Each of the new scan's columns, from the old scan's. */
+    /** For a table whose values the same write is about to put right. A NULL that a column can no longer hold becomes its type's default. */
+public static void follow(Write write, TableDefinition before, TableDefinition after, Analyzer analyzer) {
+    List<ColumnDefinition> lenient = after.columns().stream()
+            .map(column -> column.declaration().expression() != null ? column : withTypeDefault(column))
+            .toList();
+    alter(write, before, after.withColumns(lenient), analyzer, false);
+}
+
+private static ColumnDefinition withTypeDefault(ColumnDefinition column) {
+    String type = column.type().toString();
+    Expr value = new Expr.Call("defaultValueOfTypeName", List.of(new Expr.Literal(type, type, Position.NONE)), Position.NONE);
+    return new ColumnDefinition(
+            column.id(),
+            new ColumnDeclaration(column.name(), column.type(), ColumnDeclaration.Kind.DEFAULT, value, null, null, Position.NONE));
+}
+
+/** Each of the new scan's columns, from the old scan's. */
     private static Map<Column, Expression> values(
             TableDefinition before, Plan.Scan old, TableDefinition after, Plan.Scan next, Analyzer analyzer) {
         Map<String, Expression> byName = new HashMap<>();

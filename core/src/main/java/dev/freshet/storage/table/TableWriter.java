@@ -172,7 +172,7 @@ public final class TableWriter {
     }
 
     /** Removes some of the scan's rows and adds what the function makes of them, which keeps their identities. Returns how many went. */
-    long replace(Plan.Scan scan, Plan rows, UnaryOperator<Plan> replacement) {
+    public long replace(Plan.Scan scan, Plan rows, UnaryOperator<Plan> replacement) {
         Plan old = transaction.materialize(rows);
         log(scan, old);
         long removed = transaction.deleteMatching(scan, identity(scan), old, identity(scan));
@@ -348,7 +348,17 @@ public final class TableWriter {
         move(scan, condition, successors, values.stream().allMatch(TableWriter::isRepeatable));
     }
 
-    /** Whether the condition picks the same rows when it is evaluated again. */
+    /** The same, where a function gives each of the rows its new values, and passes any other columns on. Nothing may have a subquery. */
+public void update(Plan.Scan scan, Expression condition, UnaryOperator<Plan> withNewValues) {
+    UnaryOperator<Plan> successors = rows -> {
+        Map<Column, Expression> all = Plans.identity(rows.columns());
+        all.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
+        return Plans.project(withNewValues.apply(rows), all);
+    };
+    move(scan, condition, successors, true);
+}
+
+/** Whether the condition picks the same rows when it is evaluated again. */
     private static boolean isRepeatable(Expression condition) {
         return !Expressions.hasSubquery(condition) && !Expressions.has(condition, Stability.VOLATILE);
     }
@@ -428,7 +438,14 @@ public final class TableWriter {
         }
     }
 
-    /** Stores the rows in key order, without the space of removed ones. Their history stays, so this is no change. */
+    /** Empties the table for columns that have nothing to do with the present ones. This cuts its history. */
+public void startAnewAs(TableDefinition next) {
+    create(write, next);
+    TableVersion emptied = version().next(0, version().rows(), false, write.now());
+    publish(emptied.forgetting(emptied.version(), 0));
+}
+
+/** Stores the rows in key order, without the space of removed ones. Their history stays, so this is no change. */
     public void recluster() {
         Plan.Scan scan = table.scan();
         transaction.rewriteTable(scan, sorted(scan));

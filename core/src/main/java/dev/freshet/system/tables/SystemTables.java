@@ -1,5 +1,7 @@
 package dev.freshet.system.tables;
 
+import dev.freshet.catalog.mirror.Mirror;
+import dev.freshet.catalog.State;
 import dev.freshet.access.Accounts;
 import dev.freshet.catalog.Schema;
 import dev.freshet.context.Cluster;
@@ -57,7 +59,8 @@ public final class SystemTables {
                         queries.store().part(MemoryBudget.class), read.state().schema(), read.reader()));
         catalog.add("view_refresh_log", OF_VIEWS, read -> RefreshLog.rows(read.state()));
         catalog.add("view_watermarks", OF_VIEWS, read -> MonitorTables.watermarks(monitor.look()));
-        catalog.add("view_alerts", OF_VIEWS, read -> MonitorTables.alerts(monitor.look()));
+        catalog.add("mirrors", Visibility.ofStates("table"), MirrorsTable::of);
+catalog.add("view_alerts", OF_VIEWS, read -> MonitorTables.alerts(monitor.look()));
         catalog.add("view_alert_log", OF_VIEWS, read -> MonitorTables.alertLog(monitor.look()));
         catalog.add("view_lag_history", shown("view"), read -> MonitorTables.lagHistory(monitor.look()));
         catalog.add("view_events", shown("view"), read -> ActivityTables.viewEvents(queries.counters()));
@@ -93,7 +96,7 @@ public final class SystemTables {
 
     private static void addDefinitions(SystemCatalog catalog, ViewCompiler compiler) {
         TableSizes sizes = new TableSizes();
-        catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.schema()));
+        catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.state()));
         catalog.add("tables", shown("name"), read -> TablesTable.plan(read, catalog, sizes.measure(read.snapshot())));
         catalog.add(
                 "columns",
@@ -138,9 +141,9 @@ public final class SystemTables {
         return Visibility.ofDefinitions(column, Privilege.SHOW_TABLES);
     }
 
-    private static Plan databases(Schema schema) {
-        return Rows.table(
-                "name String, engine String, comment String",
-                schema.listedDatabases().map(name -> Rows.row(name, "Atomic", "")));
+    private static Plan databases(State state) {
+    return Rows.table(
+            "name String, engine String, comment String",
+            state.schema().listedDatabases().map(name -> Rows.row(name, state.mirror(name).map(Mirror::engine).orElse("Atomic"), "")));
     }
 }

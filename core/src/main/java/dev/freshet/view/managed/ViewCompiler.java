@@ -101,7 +101,7 @@ public final class ViewCompiler {
         });
         Analyzer analyzer = new Analyzer(snapshot.schema(), Environment.INTERNAL, sources);
         Plan plan = analyzer.definition(view);
-        requireRepeatable(view, plan);
+        requireRepeatable("View " + view.name(), plan);
         VersionedSources.requireLoaded(plan, snapshot.schema());
         for (Definition each : snapshot.schema().underQuery(view)) {
             if (!each.hasKnownSources()) {
@@ -127,7 +127,7 @@ public final class ViewCompiler {
     }
 
     /** Only a condition may use the clock. Any other changing function is refused. */
-    private static void requireRepeatable(RefreshingView view, Plan plan) {
+    public static void requireRepeatable(String subject, Plan plan) {
         for (Plan node : Plans.nodes(plan)) {
             for (Expression.Call call : node.expressions().stream()
                     .flatMap(ViewCompiler::changingCalls)
@@ -136,9 +136,7 @@ public final class ViewCompiler {
                         || !(node instanceof Plan.Filter || node instanceof Plan.Join)) {
                     throw new QueryException(
                             QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
-                            "View %s cannot use %s()%s: its value differs from run to run.%s"
-                                    .formatted(
-                                            view.name(),
+                            "%s cannot use %s()%s: its value differs from run to run.%s".formatted(subject,
                                             call.name(),
                                             call.stability() == Stability.VOLATILE ? "" : " outside a filter",
                                             VersionedSources.POINTER));

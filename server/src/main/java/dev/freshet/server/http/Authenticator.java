@@ -1,5 +1,6 @@
 package dev.freshet.server.http;
 
+import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
 import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -56,9 +57,25 @@ final class Authenticator {
         return database.login(used.user, used.secret, address(request));
     }
 
-    /** Basic comes last, since a browser adds it unasked once it has been typed in. */
+    /** For a page of another site that is allowed. It must bring a secret of its own, as the browser adds a typed-in one unasked. */
+Login authenticatePage(HttpServletRequest request, Map<String, String> parameters) {
+    Credentials given = explicit(request, parameters);
+    if (given == null || given.secret.isEmpty()) {
+        throw new QueryException(
+                ACCESS_DENIED, "A page of another site must send a token, as X-ClickHouse-Key or as the parameter password");
+    }
+    return database.login(given.user, given.secret, address(request));
+}
+
+/** Basic comes last, since a browser adds it unasked once it has been typed in. */
     private static @Nullable Credentials credentials(HttpServletRequest request, Map<String, String> parameters) {
-        String user = Headers.read(request, "X-ClickHouse-User");
+        Credentials given = explicit(request, parameters);
+String authorization = request.getHeader("Authorization");
+return given != null || authorization == null ? given : basic(authorization);
+}
+
+private static @Nullable Credentials explicit(HttpServletRequest request, Map<String, String> parameters) {
+String user = Headers.read(request, "X-ClickHouse-User");
         String key = Headers.read(request, "X-ClickHouse-Key");
         if (user != null || key != null) {
             return new Credentials(user, key);
@@ -66,8 +83,7 @@ final class Authenticator {
         if (parameters.containsKey("user") || parameters.containsKey("password")) {
             return new Credentials(parameters.get("user"), parameters.get("password"));
         }
-        String authorization = request.getHeader("Authorization");
-        return authorization == null ? null : basic(authorization);
+        return null;
     }
 
     private static Credentials basic(String authorization) {

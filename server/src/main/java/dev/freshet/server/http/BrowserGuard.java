@@ -40,7 +40,7 @@ final class BrowserGuard {
         }
     }
 
-    private static boolean mayBeFromAnotherSite(HttpServletRequest request) {
+    static boolean mayBeFromAnotherSite(HttpServletRequest request) {
         // The browser's own verdict, which also holds behind a proxy that changes the Host.
         String site = request.getHeader("Sec-Fetch-Site");
         if (site != null) {

@@ -36,12 +36,23 @@ public record ExceptionTrailer(String tag) {
         return (opening() + message + message.getBytes(UTF_8).length + " " + tag + MARKER).getBytes(UTF_8);
     }
 
-    /** Where the trailer starts among the last bytes of a reply, or -1. */
-    public int start(byte[] tail) {
-        return new String(tail, ISO_8859_1).indexOf(opening());
-    }
+    
 
-    /** The error's message, if all of it has arrived. */
+    /** How many of these bytes cannot be a part of the trailer, whatever follows them. */
+public int rowsIn(byte[] bytes, int length) {
+    String text = new String(bytes, 0, length, ISO_8859_1);
+    int start = text.indexOf(opening());
+    if (start >= 0) {
+        return start;
+    }
+    start = Math.max(0, length - opening().length());
+    while (!opening().startsWith(text.substring(start))) {
+        start++;
+    }
+    return start;
+}
+
+/** The error's message, if all of it has arrived. */
     public Optional<String> message(byte[] tail) {
         Matcher found = Pattern.compile("(?s)" + Pattern.quote(opening()) + "(.*)\n\\d+ " + Pattern.quote(tag))
                 .matcher(new String(tail, UTF_8));

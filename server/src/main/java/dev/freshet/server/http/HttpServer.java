@@ -1,5 +1,6 @@
 package dev.freshet.server.http;
 
+import dev.freshet.subscription.Feeds;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 
 import dev.freshet.Freshet;
@@ -33,8 +34,8 @@ public final class HttpServer implements AutoCloseable {
     /** The default of max_concurrent_queries. */
     public static final int DEFAULT_CONCURRENT_QUERIES = 1000;
 
-    /** More than there are statements, so that one too many is refused at once, and KILL QUERY gets in. */
-    private static final int MAX_THREADS = 2 * DEFAULT_CONCURRENT_QUERIES;
+    /** More than there are statements and subscriptions, so that one too many is refused at once, and KILL QUERY gets in. */
+private static final int MAX_THREADS = 2 * DEFAULT_CONCURRENT_QUERIES + Feeds.MAX_SUBSCRIPTIONS;
 
     private static final int MIN_THREADS = 4;
     /** SQL may come in the URL, which ClickHouse allows to be this long. */
@@ -66,6 +67,7 @@ public final class HttpServer implements AutoCloseable {
             config.routes.get("/ping", context -> context.result(QueryHandler.OK));
             config.routes.get("/", queries);
             config.routes.post("/", queries);
+config.routes.options("/", context -> new OtherOrigins(options.allowedOrigins()).describe(context.req(), context.res()));
         });
         disconnects.start();
     }

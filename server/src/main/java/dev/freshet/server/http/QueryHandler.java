@@ -39,6 +39,7 @@ final class QueryHandler implements Handler {
     private final Sessions sessions;
     private final DisconnectMonitor disconnects;
     private final ServerOptions options;
+private final OtherOrigins origins;
     private final AdmissionQueue admission;
 
     QueryHandler(Authenticator authenticator, Service service, DisconnectMonitor disconnects) {
@@ -46,6 +47,7 @@ final class QueryHandler implements Handler {
         this.sessions = service.sessions();
         this.disconnects = disconnects;
         this.options = service.options();
+this.origins = new OtherOrigins(options.allowedOrigins());
         this.admission = service.admission();
     }
 
@@ -58,7 +60,8 @@ final class QueryHandler implements Handler {
     }
 
     private void respond(Context context, AdmissionQueue.Permit permit) throws IOException {
-        Reply reply = new Reply(context.req(), context.res());
+        origins.describe(context.req(), context.res());
+Reply reply = new Reply(context.req(), context.res());
         try {
             try {
                 answer(context.req(), context.res(), reply, permit);
@@ -88,7 +91,8 @@ final class QueryHandler implements Handler {
             return;
         }
         Map<String, String> given = Parameters.decode(http);
-        Login login = authenticator.authenticate(http, given);
+        boolean isFromPage = origins.sent(http);
+Login login = isFromPage ? authenticator.authenticatePage(http, given) : authenticator.authenticate(http, given);
         RequestBody body =
                 new RequestBody(http, Parameters.flag(given, "decompress"), options.maxDecompressedBodySize());
         try (ExternalFiles tables = new ExternalFiles(options.maxDecompressedBodySize())) {
@@ -109,8 +113,11 @@ final class QueryHandler implements Handler {
                         ? session.request(
                                 new ByteArrayInputStream(parameters.query().getBytes(UTF_8)))
                         : session.request(sqlAndData(parameters.query(), body));
-                addTables.accept(request.onWait(permit::close));
-                if (readOnly) {
+                addTables.accept(request.onWait(permit::close).onSubscribe(() -> {
+    permit.close();
+    reply.sendAtEachFlush();
+}));
+if (readOnly || isFromPage) {
                     request.readOnly();
                 }
                 request.maxDecompressedSize(options.maxDecompressedBodySize());

@@ -48,7 +48,21 @@ final class Transfer extends OutputStream {
         maxInFile = maxBytes == 0 ? Long.MAX_VALUE : maxBytes;
     }
 
-    boolean isStreaming() {
+    boolean holdsAll() {
+    return maxInFile > 0;
+}
+
+/** Sends all that has been written, and streams from here on. */
+void sendNow() throws IOException {
+    if (target == held) {
+        target = startStreaming();
+        held.writeTo(target);
+    }
+    sendLatest();
+    response.flushBuffer();
+}
+
+boolean isStreaming() {
         return streaming;
     }
 

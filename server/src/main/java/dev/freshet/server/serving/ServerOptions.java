@@ -1,5 +1,6 @@
 package dev.freshet.server.serving;
 
+import java.util.Set;
 import java.net.InetSocketAddress;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -8,13 +9,14 @@ import org.jspecify.annotations.Nullable;
  * How the server listens, and its limits, where 0 is none.
  *
  * @param tls with it, the port speaks HTTPS alone
+ * @param allowedOrigins are the other sites whose pages may read with a token
  */
 public record ServerOptions(
         InetSocketAddress address,
         @Nullable SSLContext tls,
         long maxDecompressedBodySize,
         long maxBufferedResultSize,
-        long maxSessionsForUser) {
+        long maxSessionsForUser, Set<String> allowedOrigins) {
     public static final long DEFAULT_MAX_DECOMPRESSED_BODY_SIZE = 100L << 30;
     public static final long DEFAULT_MAX_BUFFERED_RESULT_SIZE = 10L << 30;
     public static final long DEFAULT_MAX_SESSIONS_FOR_USER = 10_000;
@@ -28,6 +30,5 @@ public record ServerOptions(
             @Nullable SSLContext tls,
             long maxDecompressedBodySize,
             long maxBufferedResultSize) {
-        this(address, tls, maxDecompressedBodySize, maxBufferedResultSize, DEFAULT_MAX_SESSIONS_FOR_USER);
-    }
+        this(address, tls, maxDecompressedBodySize, maxBufferedResultSize, DEFAULT_MAX_SESSIONS_FOR_USER, Set.of()); }
 }

@@ -106,27 +106,23 @@ public final class Remote {
         }
     }
 
-    /** The latest bytes are held back, as they may turn out to be an error and not rows. */
+    /** Bytes that may turn out to be an error, and not rows, are held back. */
     private static void copy(InputStream reply, OutputStream out, @Nullable String tag) throws IOException {
         byte[] buffer = new byte[ExceptionTrailer.MAX_BYTES + BUFFER_BYTES];
         int held = 0;
         try {
-            for (int read = 0; read >= 0; read = reply.read(buffer, held, buffer.length - held)) {
+            for (int read = 0; read >= 0; read = reply.read(buffer, held, Math.min(BUFFER_BYTES, buffer.length - held))) {
                 held += read;
-                if (held == buffer.length) {
-                    print(out, buffer, BUFFER_BYTES);
-                    held -= BUFFER_BYTES;
-                    System.arraycopy(buffer, BUFFER_BYTES, buffer, 0, held);
-                }
+int rows = tag == null ? held : new ExceptionTrailer(tag).rowsIn(buffer, held);
+print(out, buffer, rows);
+held -= rows;
+System.arraycopy(buffer, rows, buffer, 0, held);
             }
         } catch (IOException brokenOff) {
             if (tag == null) {
                 throw brokenOff;
             }
-            ExceptionTrailer trailer = new ExceptionTrailer(tag);
-            byte[] tail = Arrays.copyOf(buffer, held);
-            String message = trailer.message(tail).orElseThrow(() -> brokenOff);
-            print(out, tail, trailer.start(tail));
+            String message = new ExceptionTrailer(tag).message(Arrays.copyOf(buffer, held)).orElseThrow(() -> brokenOff);
             throw failure(message, HttpURLConnection.HTTP_OK);
         }
         print(out, buffer, held);

@@ -192,7 +192,11 @@ final class PacketWriter {
         });
     }
 
-    private void send(int kind, boolean flushes, Consumer<BinaryOutput> fields) {
+    void flush() {
+    locked(() -> BinaryOutput.send(out, new byte[0], 0, true));
+}
+
+private void send(int kind, boolean flushes, Consumer<BinaryOutput> fields) {
         BinaryOutput packet = new BinaryOutput();
         packet.varying(kind);
         fields.accept(packet);

@@ -56,7 +56,13 @@ final class ResultPackets implements ResultSink {
     }
 
     @Override
-    public void finish() {
+public void flush() {
+    writer.flush();
+    out.flush();
+}
+
+@Override
+public void finish() {
         writer.finish();
         out.profile(rows, blocks, bytes);
     }

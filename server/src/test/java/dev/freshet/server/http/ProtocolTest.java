@@ -1,5 +1,6 @@
 package dev.freshet.server.http;
 
+import java.util.Set;
 import static dev.freshet.server.http.TestServer.ENDLESS;
 import static dev.freshet.server.http.TestServer.FAILS_LATE;
 import static dev.freshet.server.http.TestServer.encode;
@@ -156,7 +157,7 @@ class ProtocolTest {
 
     @Test
     void aUsersNamedSessionsAreLimited() throws Exception {
-        try (TestServer small = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1))) {
+        try (TestServer small = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1, Set.of()))) {
             small.sql("CREATE USER ann");
             small.post("session_id=a", "SELECT 1");
 

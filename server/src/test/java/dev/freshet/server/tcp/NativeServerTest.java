@@ -1,5 +1,6 @@
 package dev.freshet.server.tcp;
 
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,7 +36,7 @@ class NativeServerTest {
 
     @BeforeAll
     static void start() {
-        server = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 1 << 20, 0, MAX_SESSIONS));
+        server = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 1 << 20, 0, MAX_SESSIONS, Set.of()));
         helper = Freshet.temporary();
     }
 
@@ -191,7 +192,7 @@ class NativeServerTest {
     @Test
     void loginsRightsAndLimitsAreThoseOfHttp() throws IOException {
         try (TestServer strict = new TestServer(
-                Map.of("max_failed_logins", "2"), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1))) {
+                Map.of("max_failed_logins", "2"), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1, Set.of()))) {
             strict.sql("CREATE USER ann IDENTIFIED BY 'a long password'; CREATE TABLE t (a UInt8) ORDER BY a");
             assertThat(greeting(strict, "missing", "", "")).contains("UNKNOWN_DATABASE");
             try (TestClient ann = connect(strict, null)) {

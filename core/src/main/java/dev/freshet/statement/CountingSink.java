@@ -1,4 +1,4 @@
-package dev.freshet.session;
+package dev.freshet.statement;
 
 import dev.freshet.block.Block;
 import dev.freshet.context.ResultSink;
@@ -8,9 +8,9 @@ import dev.freshet.type.Field;
 import java.util.List;
 
 /** Passes rows on, and counts them. */
-record CountingSink(ResultSink sink, Activity activity) implements ResultSink {
+public record CountingSink(ResultSink sink, Activity activity) implements ResultSink {
     /** DuckDB writes Parquet itself, so those rows never come by. */
-    static ResultSink around(ResultSink sink, Activity activity) {
+    public static ResultSink around(ResultSink sink, Activity activity) {
         return sink instanceof ParquetWriter ? sink : new CountingSink(sink, activity);
     }
 
@@ -31,7 +31,12 @@ record CountingSink(ResultSink sink, Activity activity) implements ResultSink {
     }
 
     @Override
-    public void finish() {
+public void flush() {
+    sink.flush();
+}
+
+@Override
+public void finish() {
         sink.finish();
     }
 }

@@ -1,0 +1,214 @@
+package dev.freshet.mirror;
+
+import java.util.concurrent.atomic.AtomicLong;
+import dev.freshet.context.Cancellation;
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import java.util.concurrent.CountDownLatch;
+import java.util.List;
+import dev.freshet.connector.source.LogPosition;
+import java.util.Map;
+import dev.freshet.catalog.mirror.Mirror;
+import dev.freshet.catalog.mirror.MirroredTable;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.freshet.error.QueryException;
+import java.util.Set;
+import dev.freshet.connector.source.Source;
+import dev.freshet.connector.source.SourceSnapshot;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.storage.commit.Store;
+import dev.freshet.catalog.TableDefinition;
+import java.util.concurrent.TimeUnit;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import dev.freshet.connector.source.UnfitValue;
+import static java.util.Objects.requireNonNull;
+/**
+ * Keeps one mirror up with its source, on a thread of its own. Each round connects, copies the tables whose rows the log cannot
+ * bring up to date, and applies the log. Whatever ends a round, the next starts from what is stored.
+ */
+final class Follower {
+    private static final System.Logger LOG = System.getLogger(Follower.class.getName());
+    private static final long FIRST_PAUSE_MILLIS = 100;
+    private static final long MAX_PAUSE_MILLIS = 3000;
+    private static final int ROWS_BETWEEN_LOOKS = 4096;
+
+    private final Store store;
+    private final String name;
+    private final Progress progress;
+    private final Cancellation cancellation = new Cancellation();
+    private final CountDownLatch stopping = new CountDownLatch(1);
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile @Nullable Source connected;
+
+    Follower(Store store, String name, Progress progress) {
+        this.store = store;
+        this.name = name;
+        this.progress = progress;
+    }
+
+    void run() {
+        try {
+            long pause = 0;
+            while (!stopping.await(pause, TimeUnit.MILLISECONDS)) {
+                pause = attempt() ? 0 : Math.min(MAX_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(10, progress.failuresInARow() - 1));
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        } finally {
+            ended.countDown();
+        }
+    }
+
+    /** Asks it to stop. This must be repeated until it has, as it may just be connecting. */
+    void interrupt() {
+        cancellation.cancel();
+        stopping.countDown();
+        Source source = connected;
+        if (source != null) {
+            source.close();
+        }
+    }
+
+    boolean hasEnded() {
+        return ended.getCount() == 0;
+    }
+
+    private Mirror mirror() {
+        return store.state().mirror(name).orElseThrow();
+    }
+
+    private boolean attempt() {
+        try (Source source = Connections.open(store, mirror())) {
+            connected = source;
+            try {
+                round(source);
+            } catch (OutOfStep changed) {
+                LOG.log(System.Logger.Level.INFO, "The mirror %s copies %s again, as %s".formatted(name, changed.tables(), changed.getMessage()));
+                change(changed.tables(), table -> table.copied("", 0));
+            } catch (UnfitValue unfit) {
+                stop(unfit.table(), Remedies.forValue(name, unfit));
+            }
+            return true;
+        } catch (RuntimeException | Error thrown) {
+            if (!cancellation.isDue()) {
+                String reason = QueryException.of(thrown).reason();
+                if (!reason.equals(progress.error())) {
+                    LOG.log(System.Logger.Level.WARNING, "The mirror " + name + " failed and will try again: " + reason,
+                            thrown instanceof QueryException ? null : thrown);
+                }
+                progress.failed(reason);
+            }
+            return false;
+        } finally {
+            progress.copying(null);
+        }
+    }
+
+    private void round(Source source) {
+        // A table that has lost its key must leave the publication first. Publishing may then change signatures.
+usable(source.describe(mirror().followed()));
+source.publish(mirror().followed());
+LogPosition position = position(source);
+Map<String, SourceTable> tables = usable(source.describe(mirror().followed()));
+        try (Applier applier = new Applier(store, name, source, progress, cancellation)) {
+            if (!outdated(tables).isEmpty()) {
+                try (SourceSnapshot snapshot = source.snapshot()) {
+                    tables = usable(snapshot.describe(mirror().followed()));
+                    copy(outdated(tables), snapshot, applier, () -> progress.measure(source, position.offset()));
+                }
+            }
+            applier.follow(position, tables.values());
+        }
+        forgetLog();
+    }
+
+    private LogPosition position(Source source) {
+        Optional<LogPosition> stored = MirrorWrite.position(store.state(), mirror());
+        if (stored.isPresent() && source.hasLogFrom(stored.get())) {
+            return stored.get();
+        } else if (stored.isPresent()) {
+            forgetLog();
+        }
+        LogPosition restarted = source.restartLog();
+        commit(write -> write.moveTo(restarted));
+        return restarted;
+    }
+
+    /** The tables keep their rows, and can be read, until all have been copied again. */
+    private void forgetLog() {
+        LOG.log(System.Logger.Level.WARNING, "The source of the mirror " + name + " has lost its log, so all tables are copied again");
+        commit(write -> {
+            write.mirror().followed().forEach(table -> write.change(table, known -> known.copied("", 0)));
+            write.moveTo(null);
+        });
+    }
+
+    /** Stops the tables that can no longer be followed, and gives the others. */
+    private Map<String, SourceTable> usable(Map<String, SourceTable> described) {
+        Map<String, SourceTable> usable = new TreeMap<>();
+        for (String table : mirror().followed()) {
+            SourceTable source = described.get(table);
+            Optional<String> obstacle = source == null
+                    ? Optional.of("the source no longer has it")
+                    : Optional.of(source.obstacle()).filter(text -> !text.isEmpty()).or(() -> conflict(source));
+            obstacle.ifPresentOrElse(
+                    reason -> stop(table, Remedies.forTable(name, table, reason)), () -> usable.put(table, requireNonNull(source)));
+        }
+        return usable;
+    }
+
+    /** A table that nobody can read yet takes whatever columns the source has. */
+    private Optional<String> conflict(SourceTable source) {
+        MirroredTable known = mirror().table(source.name());
+        return known.status() == MirroredTable.Status.COPYING
+                ? Optional.empty()
+                : new TableShape(source).conflict((TableDefinition) store.state().schema().find(known.id()).orElseThrow());
+    }
+
+    private List<SourceTable> outdated(Map<String, SourceTable> tables) {
+        Mirror mirror = mirror();
+        return tables.values().stream()
+                .filter(table -> !table.signature().equals(mirror.table(table.name()).signature()))
+                .toList();
+    }
+
+    /** A table that cannot be read yet commits by itself, so a restart does not copy it again. Those come first, as the others hold the locks. */
+    private void copy(List<SourceTable> tables, SourceSnapshot snapshot, Applier applier, Runnable measure) {
+        Map<Boolean, List<SourceTable>> byReadable = tables.stream()
+                .collect(Collectors.partitioningBy(table -> mirror().table(table.name()).status() == MirroredTable.Status.FOLLOWING));
+        requireNonNull(byReadable.get(false)).forEach(table -> commit(write -> copy(table, snapshot, write, measure)));
+        requireNonNull(byReadable.get(true))
+                .forEach(table -> copy(table, snapshot, applier.writeForCopies(snapshot.position()), measure));
+    }
+
+    private void copy(SourceTable table, SourceSnapshot snapshot, MirrorWrite write, Runnable measure) {
+        Progress.Copy copy = new Progress.Copy(table.name(), table.estimatedRows(), new AtomicLong());
+        progress.copying(copy);
+        new TableCopy(write.write(), write.table(table.name()), table).from(snapshot, () -> {
+            if (copy.rows().incrementAndGet() % ROWS_BETWEEN_LOOKS == 0) {
+                cancellation.check();
+                measure.run();
+            }
+        });
+        write.change(table.name(), known -> known.copied(table.signature(), snapshot.position().offset()));
+        progress.copying(null);
+    }
+
+    private void stop(String table, String reason) {
+        LOG.log(System.Logger.Level.WARNING, "The mirror %s has stopped the table %s, as %s".formatted(name, table, reason));
+        change(Set.of(table), known -> known.stopped(reason));
+    }
+
+    private void change(Set<String> tables, UnaryOperator<MirroredTable> change) {
+        commit(write -> tables.forEach(table -> write.change(table, change)));
+    }
+
+    private void commit(Consumer<MirrorWrite> work) {
+        try (MirrorWrite write = new MirrorWrite(store, name, cancellation)) {
+            work.accept(write);
+            write.commit();
+        }
+    }
+}

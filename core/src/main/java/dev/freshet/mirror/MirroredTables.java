@@ -1,0 +1,59 @@
+package dev.freshet.mirror;
+
+import dev.freshet.access.Authority;
+import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.mirror.MirroredTable;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.error.QueryException;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.catalog.State;
+import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.storage.commit.Write;
+/** Adds tables to mirrors, and keeps readers from those that are not current. */
+public final class MirroredTables {
+    private MirroredTables() {}
+
+    /** Creates the empty local table, which the follower will fill. */
+    public static MirroredTable create(Write write, String database, SourceTable source) {
+        QualifiedName name = new QualifiedName(database, source.name());
+        TableDefinition table = new TableShape(source).definition(write.newId(), name, field -> write.newId());
+        TableWriter.create(write, table);
+        write.change(state -> {
+            if (state.schema().find(name).isPresent() || state.schema().findDetached(name).isPresent()) {
+                throw new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " already exists");
+            }
+            return state.with(table);
+        });
+        return MirroredTable.toCopy(table.id());
+    }
+
+    /** Fails if the object, or a table from which it gets its rows, is stopped or in its first copy. */
+    public static void requireCurrent(State state, Definition read, Authority reader) {
+        if (state.mirrors().isEmpty()) {
+            return;
+        }
+        for (Definition each : state.schema().under(read)) {
+            MirroredTable table = state.mirror(each.name().database())
+                    .map(mirror -> mirror.tables().get(each.name().table()))
+                    .filter(known -> known.id() == each.id())
+                    .orElse(null);
+            if (table != null && table.status() != MirroredTable.Status.FOLLOWING) {
+                throw notCurrent(each.name(), table, reader);
+            }
+        }
+    }
+
+    /** The reason may quote a value of the table. */
+    public static QueryException notCurrent(QualifiedName name, MirroredTable table, Authority reader) {
+        String subject = reader.has(Privilege.SHOW_TABLES, name.place()) ? "The mirrored table " + name : "A mirrored table under the view";
+        return new QueryException(
+                CANNOT_READ_ALL_DATA,
+                table.status() == MirroredTable.Status.COPYING
+                        ? subject + " is still being copied. system.mirrors shows how far that is, and SYSTEM SYNC DATABASE waits for it"
+                        : subject + " is stopped" + (reader.seesAllOf(name.place()) ? ", as " + table.reason() : ". system.mirrors tells why"));
+    }
+}

@@ -1,0 +1,99 @@
+package dev.freshet.mirror;
+
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.storage.table.ColumnStorage;
+import dev.freshet.format.Inputs;
+import org.jspecify.annotations.Nullable;
+import dev.freshet.plan.Plan;
+import dev.freshet.connector.source.SourceSnapshot;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.stream.Streams;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.view.managed.VersionedSources;
+import dev.freshet.storage.commit.Write;
+/** Gives one local table the columns and the rows that a snapshot of the source has, as part of a write. */
+final class TableCopy {
+    /** The rows wait on disk in pieces of this size. */
+    private static final long PIECE_BYTES = 128 << 20;
+
+    private final Write write;
+    private final TableShape shape;
+    private final TableDefinition table;
+    private final KeyedWriter writer;
+
+    /** If the table has rows, the new ones are gathered first, so that only the difference is written. */
+    private final boolean compares;
+
+    private Plan.@Nullable Scan gathered;
+    private Inputs inputs;
+    private RowFile piece;
+
+    TableCopy(Write write, TableDefinition old, SourceTable source) {
+        this.write = write;
+        shape = new TableShape(source);
+        table = withColumns(old);
+        writer = new KeyedWriter(write, table, shape, false);
+        compares = write.state().version(table.id()).rows() > 0;
+        inputs = RowFile.newInputs(write);
+        piece = new RowFile(inputs, shape.fields());
+    }
+
+    /** A column keeps its id while it keeps its type. Its values are put right with the rest. */
+    private TableDefinition withColumns(TableDefinition old) {
+        boolean keepsRows = shape.conflict(old).isEmpty();
+        TableDefinition next = shape.definition(old.id(), old.name(), field -> old.find(field.name())
+                .filter(column -> keepsRows && column.type().equals(field.type()))
+                .map(ColumnDefinition::id)
+                .orElseGet(write::newId));
+        if (next.columns().stream().map(ColumnDefinition::id).toList()
+                .equals(old.columns().stream().map(ColumnDefinition::id).toList())) {
+            return old;
+        }
+        if (next.columns().stream()
+                .anyMatch(column -> old.find(column.name()).filter(was -> was.id() != column.id()).isPresent())) {
+            Streams.cut(write, old, "a column of %s changed its type".formatted(old.name()));
+        }
+        if (keepsRows) {
+            ColumnStorage.follow(write, old, next, VersionedSources.analyzer(write));
+        } else {
+            new TableWriter(write, old, VersionedSources.analyzer(write)).startAnewAs(next);
+        }
+        write.change(state -> state.with(next));
+        return next;
+    }
+
+    /** @param onRow runs after each row */
+    void from(SourceSnapshot snapshot, Runnable onRow) {
+        try {
+            snapshot.read(shape.source(), row -> {
+                piece.add(shape.stored(row));
+                if (piece.bytes() >= PIECE_BYTES) {
+                    storePiece();
+                }
+                onRow.run();
+            });
+            storePiece();
+            if (gathered != null) {
+                writer.replaceAllBy(gathered);
+            }
+        } finally {
+            inputs.close();
+        }
+    }
+
+    private void storePiece() {
+        write.requireRoom();
+        Plan rows = piece.plan(write);
+        if (!compares) {
+            writer.append(rows);
+        } else if (gathered == null) {
+            gathered = write.transaction().materialize(rows);
+        } else {
+            write.transaction().insert(gathered, rows);
+        }
+        inputs.close();
+        inputs = RowFile.newInputs(write);
+        piece = new RowFile(inputs, shape.fields());
+    }
+}

@@ -1,0 +1,97 @@
+package dev.freshet.statement.query;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import dev.freshet.statement.Caller;
+import dev.freshet.subscription.Change;
+import dev.freshet.context.ChangeAction;
+import dev.freshet.subscription.Feed;
+import dev.freshet.subscription.Feeds;
+import dev.freshet.type.Field;
+import java.util.HashMap;
+import dev.freshet.subscription.History;
+import static dev.freshet.error.ErrorCode.INCOMPATIBLE_COLUMNS;
+import java.util.List;
+import dev.freshet.access.Login;
+import java.util.Map;
+import dev.freshet.subscription.Messages;
+import java.util.Optional;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.error.QueryException;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.statement.Reply;
+import dev.freshet.context.Setting;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Statement;
+/** SUBSCRIBE, which sends a query's result and then its changes until it is cancelled or fails. */
+public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply, Login login, Feeds feeds) {
+    /** These cannot change a result, so they do not keep subscribers apart. */
+    private static final List<Setting<?>> PERSONAL =
+            List.of(QuerySettings.SUBSCRIBE_AFTER, QuerySettings.SUBSCRIBE_HEARTBEAT, QuerySettings.LOG_COMMENT);
+
+    public void run(Statement.Subscribe subscribe) {
+        Query query = subscribe.query();
+        if (caller.settings().get(QuerySettings.VIEW_READ_MODE) == QuerySettings.ReadMode.STORED) {
+            throw new QueryException(BAD_ARGUMENTS, "A subscription is always current, so view_read_mode cannot be 'stored'");
+        }
+        Map<String, String> settings = new HashMap<>(caller.settings().changed());
+        PERSONAL.forEach(setting -> settings.remove(setting.name()));
+        String temporary = caller.authority().temporaryDatabase();
+        Object key = List.of(
+                SqlText.oneLine(withoutClosingSettings(query)),
+                caller.database(),
+                settings,
+                caller.authority().identity(),
+                temporary != null && caller.schema().hasDatabase(temporary) ? temporary : "");
+        feeds.subscribe(
+                key,
+                feed -> follow(feed, new SubscribedQuery(query, planner, login, feeds, feed, caller.cancellation())));
+    }
+
+    /** They are among the statement's settings too. */
+    private static Query withoutClosingSettings(Query query) {
+        return query instanceof Query.Select select ? select.withSettings(Map.of()) : query;
+    }
+
+    private void follow(Feed feed, SubscribedQuery query) {
+        History sent = feed.current(query, caller.cancellation());
+        List<Field> columns = sent.answer().columns();
+        Messages out = new Messages(reply.sink(), columns);
+        long known = caller.settings().get(QuerySettings.SUBSCRIBE_AFTER);
+        Optional<List<Change>> missed = sent.afterVersion(known);
+        if (missed.isPresent()) {
+            out.mark(ChangeAction.RESUME, known);
+        }
+        send(out, sent, missed);
+        long quietNanos = caller.settings().get(QuerySettings.SUBSCRIBE_HEARTBEAT).toNanos();
+        for (long sentAt = System.nanoTime(); ; ) {
+            History latest = feed.await(sent.step(), query);
+            requireGoingOn(query);
+            if (!latest.answer().columns().equals(columns)) {
+                throw new QueryException(INCOMPATIBLE_COLUMNS, "The query's columns have changed. Subscribe again");
+            } else if (latest.step() > sent.step()) {
+                send(out, latest, latest.afterStep(sent.step()));
+                sentAt = System.nanoTime();
+            } else if (quietNanos > 0 && System.nanoTime() - sentAt >= quietNanos) {
+                out.mark(ChangeAction.HEARTBEAT, latest.version());
+                out.send();
+                sentAt = System.nanoTime();
+            }
+            sent = latest;
+        }
+    }
+
+    private void requireGoingOn(SubscribedQuery query) {
+        if (Thread.currentThread().isInterrupted()) {
+            caller.cancellation().cancel();
+        }
+        caller.cancellation().check();
+        feeds.requireOpen();
+        query.authority(planner.queries().store().state());
+    }
+
+    private static void send(Messages out, History history, Optional<List<Change>> changes) {
+        changes.ifPresentOrElse(all -> all.forEach(out::change), () -> out.reset(history));
+        out.send();
+    }
+}

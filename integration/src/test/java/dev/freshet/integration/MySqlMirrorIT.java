@@ -1,0 +1,123 @@
+package dev.freshet.integration;
+
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.AutoClose;
+
+class MySqlMirrorIT extends MirrorTestBase {
+    @AutoClose
+    private static final MariaDbServer SERVER = new MariaDbServer();
+
+    @Override
+    SourceServer server() {
+        return SERVER;
+    }
+
+    /** The server keeps a file for as long as a connection, even one whose client has gone, is reading it. */
+    @Override
+    void loseLog() {
+        cutConnections();
+        source("FLUSH BINARY LOGS");
+        Database.await("the purge", () -> {
+            List<String> files = source("SHOW BINARY LOGS");
+            source("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).replaceFirst("\t.*", "") + "'");
+            return files.size() == 1;
+        });
+    }
+
+    @Override
+    void cutConnections() {
+        for (String id : source("SELECT id FROM information_schema.processlist WHERE user = 'reader'")) {
+            try {
+                source("KILL " + id);
+            } catch (IllegalStateException gone) {
+                assertThat(gone).hasMessageContaining("Unknown thread");
+            }
+        }
+    }
+
+    @Override
+    String retype(String column, String type) {
+        return "ALTER TABLE orders MODIFY %s %s NOT NULL".formatted(column, type);
+    }
+
+    @Test
+    void types() {
+        assertMaps(
+                "tinyint(1) NOT NULL | -5 | Int8 | -5",
+                "mediumint unsigned zerofill NOT NULL | 16777215 | UInt32 | 16777215",
+                "mediumint | -2 | Nullable(Int32) | -2",
+                "bigint unsigned NOT NULL | 18446744073709551615 | UInt64 | 18446744073709551615",
+                "bit(64) NOT NULL | 9223372036854775809 | UInt64 | 9223372036854775809",
+                "year NOT NULL | 0 | UInt16 | 0",
+                "float NOT NULL | 1.1234567 | Float32 | 1.1234567",
+                "double NOT NULL | 0.30000000000000004 | Float64 | 0.30000000000000004",
+                "decimal(30, 5) NOT NULL | -1234567890123456789012345.00001 | Decimal(30, 5) | -1234567890123456789012345.00001",
+                "decimal(50, 2) NOT NULL | 0.5 | String | 0.50",
+                "date NOT NULL | '1969-12-31' | Date32 | 1969-12-31",
+                "datetime(3) NOT NULL | '1000-01-01 01:02:03.045' | DateTime64(3, 'UTC') | 1000-01-01 01:02:03.045",
+                "timestamp(6) NULL | FROM_UNIXTIME(86400.000001) | Nullable(DateTime64(6)) | 1970-01-02 00:00:00.000001",
+                "time(1) NOT NULL | '-838:00:00.5' | String | -838:00:00.5",
+                "time(6) NOT NULL | '-00:00:01.000001' | String | -00:00:01.000001",
+                "time NOT NULL | '01:02:03' | String | 01:02:03",
+                "char(100) NOT NULL | 'é😀 ' | String | é😀",
+                "varchar(9) CHARACTER SET latin1 NOT NULL | 'é€' | String | é€",
+                "text CHARACTER SET utf16 NOT NULL | 'é' | String | é",
+                "binary(3) NOT NULL | 'a' | String | a\\0\\0",
+                "blob | x'410042' | Nullable(String) | A\\0B",
+                "enum('a', 'it''s, b') NOT NULL | 'it''s, b' | LowCardinality(String) | it\\'s, b",
+                "set('a', 'b', 'c') NOT NULL | 'c,a' | LowCardinality(String) | a,c",
+                "json NOT NULL | '{\"a\":[1,2.5,\"é\"]}' | String | {\"a\":[1,2.5,\"é\"]}",
+                MariaDbServer.MYSQL.isEmpty()
+                        ? "uuid NOT NULL | '123e4567-e89b-12d3-a456-426614174000' | UUID | 123e4567-e89b-12d3-a456-426614174000"
+                        : "int | NULL | Nullable(Int32) | \\N");
+    }
+
+    @Test
+    void aZeroDateIsNamedWithTheWayOn() {
+        source("CREATE TABLE t (id int PRIMARY KEY, since datetime NOT NULL)");
+        mirror("");
+        db.execute("SYSTEM SYNC DATABASE m");
+        source("SET sql_mode = ''", "INSERT INTO t VALUES (1, '0000-00-00')");
+
+        assertThat(db.failure("SYSTEM SYNC DATABASE m")).hasMessageContainingAll("'0000-00-00 00:00:00'", "columns_as_text = 't.since'");
+        db.execute("ALTER DATABASE m MODIFY SETTING columns_as_text = 't.since'; ATTACH TABLE m.t");
+        assertThat(synced("SELECT since FROM m.t")).containsExactly("0000-00-00 00:00:00");
+    }
+
+    @Test
+    void changesThatTheLogDoesNotSpellOut() {
+        mirrorOrders();
+        source("ALTER TABLE orders ADD FOREIGN KEY (buyer) REFERENCES buyers (id) ON DELETE CASCADE ON UPDATE CASCADE");
+        for (List<String> session : List.of(
+                List.of("UPDATE buyers SET id = 7 WHERE id = 1"),
+                List.of("DELETE FROM buyers WHERE id = 2"),
+                List.of("SET binlog_format = STATEMENT", "UPDATE orders SET total = total + 1"),
+                List.of("SET binlog_row_image = MINIMAL", "UPDATE orders SET total = total + 1"),
+                List.of("XA START 'x'", "DELETE FROM orders", "XA END 'x'", "XA PREPARE 'x'", "XA ROLLBACK 'x'"),
+                List.of("XA START 'x'", "DELETE FROM orders WHERE id = 1", "XA END 'x'", "XA PREPARE 'x'", "XA COMMIT 'x'"),
+                List.of("FLUSH BINARY LOGS", "INSERT INTO orders VALUES (8, 7, 1)"))) {
+            db.execute("SYSTEM SYNC DATABASE m");
+            source(session.toArray(String[]::new));
+            assertOrdersEqual();
+        }
+    }
+
+    @Test
+    void createPrintsWhatMendsEachFault() {
+        source("CREATE TABLE t (id int PRIMARY KEY)", "CREATE USER guest IDENTIFIED BY '" + SourceServer.PASSWORD + "'", "GRANT INSERT ON t TO guest");
+        String create = "CREATE DATABASE m ENGINE = " + SERVER.engineFor(name).replace("reader", "guest");
+
+        source(db.failure(create).reason().lines().skip(1).map(line -> line.substring(line.indexOf(": ") + 2)).toArray(String[]::new));
+        db.execute(create + "; SYSTEM SYNC DATABASE m");
+        assertThat(db.rows("SELECT state FROM system.mirrors")).containsExactly("Following");
+    }
+}
