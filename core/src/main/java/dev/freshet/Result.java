@@ -1,6 +1,5 @@
 package dev.freshet;
 
-import java.util.function.Consumer;
 import dev.freshet.block.Block;
 import dev.freshet.block.BlockBuilder;
 import dev.freshet.context.QuerySettings;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -130,27 +130,29 @@ public final class Result {
         }
 
         Result result() {
-            return new Result(columns, rows.build()); } }
-
-/** Hands the rows over whenever they are flushed, and at their end. */
-static final class Batches extends Collector {
-    private final Consumer<Result> consumer;
-
-    Batches(Consumer<Result> consumer) {
-        this.consumer = consumer;
-    }
-
-    @Override
-    public void flush() {
-        Result batch = result();
-        if (batch.rows.size() > 0) {
-            consumer.accept(batch);
+            return new Result(columns, rows.build());
         }
     }
 
-    @Override
-    public void finish() {
-        flush();
+    /** Hands the rows over whenever they are flushed, and at their end. */
+    static final class Batches extends Collector {
+        private final Consumer<Result> consumer;
+
+        Batches(Consumer<Result> consumer) {
+            this.consumer = consumer;
+        }
+
+        @Override
+        public void flush() {
+            Result batch = result();
+            if (batch.rows.size() > 0) {
+                consumer.accept(batch);
+            }
+        }
+
+        @Override
+        public void finish() {
+            flush();
+        }
     }
-}
 }

@@ -1,6 +1,5 @@
 package dev.freshet;
 
-import dev.freshet.sql.tree.Statement;
 import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.access.Authority;
@@ -19,6 +18,7 @@ import dev.freshet.session.Submission;
 import dev.freshet.session.TemporaryTables;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Command;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.system.Activity;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -128,7 +128,7 @@ public final class Session implements AutoCloseable {
         private Consumer<String> onFormat = format -> {};
         private Runnable deliver = () -> {};
         private Runnable onWait = () -> {};
-private Runnable onSubscribe = () -> {};
+        private Runnable onSubscribe = () -> {};
         private @Nullable DoubleConsumer onProgress;
         private Consumer<String> contentType = type -> {};
 
@@ -237,20 +237,20 @@ private Runnable onSubscribe = () -> {};
         }
 
         /** Is run if the statement turns out to be a SUBSCRIBE, whose output must not be held back. */
-public Request onSubscribe(Runnable listener) {
-    onSubscribe = listener;
-    return this;
-}
+        public Request onSubscribe(Runnable listener) {
+            onSubscribe = listener;
+            return this;
+        }
 
-/**
- * Runs a SUBSCRIBE on this thread, and hands over its rows as they come. Each batch ends with a mark. It ends by
- * {@link Session#cancel}, and then throws.
- */
-public void follow(Consumer<Result> subscriber) {
-    run(reader, null, (format, effective) -> new Result.Batches(subscriber));
-}
+        /**
+         * Runs a SUBSCRIBE on this thread, and hands over its rows as they come. Each batch ends with a mark. It ends by
+         * {@link Session#cancel}, and then throws.
+         */
+        public void follow(Consumer<Result> subscriber) {
+            run(reader, null, (format, effective) -> new Result.Batches(subscriber));
+        }
 
-/** Runs the statement and holds its rows in memory. */
+        /** Runs the statement and holds its rows in memory. */
         public Result fetch() {
             Result.Collector collector = new Result.Collector();
             run(reader, null, (format, effective) -> collector);
@@ -303,13 +303,13 @@ public void follow(Consumer<Result> subscriber) {
                     cancellation);
             activity = started.activity();
             started.run(command.andThen(this::announced), output).forEach(onWarning);
-}
+        }
 
-private Command announced(Command command) {
-    if (command.statement() instanceof Statement.Subscribe) {
-        onSubscribe.run();
-    }
-    return command;
+        private Command announced(Command command) {
+            if (command.statement() instanceof Statement.Subscribe) {
+                onSubscribe.run();
+            }
+            return command;
         }
     }
 }

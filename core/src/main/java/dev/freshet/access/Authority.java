@@ -1,6 +1,5 @@
 package dev.freshet.access;
 
-import java.util.Arrays;
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
 
@@ -12,6 +11,7 @@ import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.SqlSecurity;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -134,17 +134,17 @@ public final class Authority {
     }
 
     /** What this authority has become in a later state. It fails as {@link #of} does. */
-public Authority renewed(Accounts later, Login login, Instant now) {
-    Authority own = of(later, login, now);
-    return new Authority(later, own.user, own.limit, context);
-}
+    public Authority renewed(Accounts later, Login login, Instant now) {
+        Authority own = of(later, login, now);
+        return new Authority(later, own.user, own.limit, context);
+    }
 
-/** Is equal for authorities that have the same rights and row policies in every state. */
-public Object identity() {
-    return Arrays.asList(user.id(), limit, context.roles);
-}
+    /** Is equal for authorities that have the same rights and row policies in every state. */
+    public Object identity() {
+        return Arrays.asList(user.id(), limit, context.roles);
+    }
 
-private static QueryException lapsed(String cause) {
+    private static QueryException lapsed(String cause) {
         return new QueryException(AUTHENTICATION_FAILED, "Authentication failed: " + cause);
     }
 

@@ -1,10 +1,10 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.data.SourceCall;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
+import dev.freshet.analyze.data.SourceCall;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
@@ -46,12 +46,13 @@ public interface Sources {
     /** A table function that reads a table of another system. */
     Plan remoteFunction(TableEngine engine);
 
-/** A table function that reads a table of a database on another server. */
-default Plan sourceTable(SourceCall call) {
-    throw new QueryException(
-            QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
-            "Changes are tracked for tables, not table functions. Mirror the database with CREATE DATABASE .. ENGINE = " + call.engine());
-}
+    /** A table function that reads a table of a database on another server. */
+    default Plan sourceTable(SourceCall call) {
+        throw new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                "Changes are tracked for tables, not table functions. Mirror the database with CREATE DATABASE .. ENGINE = "
+                        + call.engine());
+    }
 
     /** A table of one column with these strings. A statement keeps them out of its SQL, which DuckDB copies many times. */
     default Plan texts(List<String> values) {

@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.data.SourceCall;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -13,6 +12,7 @@ import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.analyze.data.DataSources;
 import dev.freshet.analyze.data.InputCall;
 import dev.freshet.analyze.data.RandomRows;
+import dev.freshet.analyze.data.SourceCall;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.QualifiedName;
@@ -78,7 +78,9 @@ final class TableFunctions {
     /** A policy's condition runs unchecked, so it would reach files and hosts that its author may not. */
     private void refuseInPolicy(Expr.Call call) {
         if (expressions.context().analyzer().isInsidePolicy()
-                && (DataCalls.readsFiles(call) || SourceCall.isOne(call) || TableKinds.function(call.name()).isPresent())) {
+                && (DataCalls.readsFiles(call)
+                        || SourceCall.isOne(call)
+                        || TableKinds.function(call.name()).isPresent())) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     "A row policy cannot use the table function %s. Load its rows into a table".formatted(call.name()));
@@ -88,7 +90,7 @@ final class TableFunctions {
     private Plan analyze(Expr.Call call) {
         return switch (call.name().toLowerCase(Locale.ROOT)) {
             case "postgresql", "mysql" -> source(call);
-case "numbers", "numbers_mt" -> numbers(call);
+            case "numbers", "numbers_mt" -> numbers(call);
             case "values" -> values(call);
             case "zeros", "zeros_mt" -> zeros(call);
             case "generate_series", "generateseries" -> series(call);
@@ -156,13 +158,13 @@ case "numbers", "numbers_mt" -> numbers(call);
     }
 
     private Plan source(Expr.Call call) {
-    Analyzer analyzer = expressions.context().analyzer();
-    SourceCall read = SourceCall.of(call, analyzer::word);
-    analyzer.authority().require(SourceCall.privilege(read.engine()), Place.EVERYWHERE);
-    return analyzer.sources().sourceTable(read);
-}
+        Analyzer analyzer = expressions.context().analyzer();
+        SourceCall read = SourceCall.of(call, analyzer::word);
+        analyzer.authority().require(SourceCall.privilege(read.engine()), Place.EVERYWHERE);
+        return analyzer.sources().sourceTable(read);
+    }
 
-private Plan zeros(Expr.Call call) {
+    private Plan zeros(Expr.Call call) {
         requireCount(call, 0, 1);
         return Plans.project(numbers(call), Map.of(new Column("zero", Types.UINT8), Expressions.FALSE));
     }

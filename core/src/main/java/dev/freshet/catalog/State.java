@@ -1,10 +1,10 @@
 package dev.freshet.catalog;
 
-import dev.freshet.catalog.mirror.Mirror;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Accounts;
+import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.UserFunction;
@@ -39,7 +39,9 @@ public record State(
         Map<String, Workload> workloads,
         Accounts accounts,
         Map<Long, Map<String, String>> marks,
-        Map<String, UserFunction> functions, Map<String, Mirror> mirrors) { public static final State EMPTY = new State(
+        Map<String, UserFunction> functions,
+        Map<String, Mirror> mirrors) {
+    public static final State EMPTY = new State(
             0,
             Schema.EMPTY,
             Map.of(),
@@ -49,7 +51,10 @@ public record State(
             Map.of(),
             Map.of(),
             Map.of(),
-            Accounts.NONE, Map.of(), Map.of(), Map.of());
+            Accounts.NONE,
+            Map.of(),
+            Map.of(),
+            Map.of());
 
     public State {
         schema = schema.withPolicies(accounts);
@@ -64,14 +69,14 @@ public record State(
     }
 
     public Optional<Mirror> mirror(String database) {
-    return Optional.ofNullable(mirrors.get(database));
-}
+        return Optional.ofNullable(mirrors.get(database));
+    }
 
-public State withMirror(String database, @Nullable Mirror mirror) {
-    return change(copy -> copy.mirrors = Maps.with(mirrors, database, mirror));
-}
+    public State withMirror(String database, @Nullable Mirror mirror) {
+        return change(copy -> copy.mirrors = Maps.with(mirrors, database, mirror));
+    }
 
-public TableVersion version(long tableId) {
+    public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
     }
 
@@ -206,7 +211,7 @@ public TableVersion version(long tableId) {
         Accounts accounts = State.this.accounts;
         Map<Long, Map<String, String>> marks = State.this.marks;
         Map<String, UserFunction> functions = State.this.functions;
-Map<String, Mirror> mirrors = State.this.mirrors;
+        Map<String, Mirror> mirrors = State.this.mirrors;
     }
 
     private State change(Consumer<Copy> edit) {
@@ -224,6 +229,7 @@ Map<String, Mirror> mirrors = State.this.mirrors;
                 copy.workloads,
                 copy.accounts,
                 copy.marks,
-                copy.functions, copy.mirrors);
+                copy.functions,
+                copy.mirrors);
     }
 }

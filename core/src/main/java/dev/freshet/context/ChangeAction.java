@@ -1,8 +1,9 @@
 package dev.freshet.context;
 
 import dev.freshet.type.Field;
-import java.util.List;
 import dev.freshet.type.Types;
+import java.util.List;
+
 /** What a row of a subscription says. All but INSERT and DELETE are marks. */
 public enum ChangeAction {
     /** The client must forget its rows, as the whole result follows. */

@@ -81,10 +81,12 @@ public final class ObjectSettings {
     public static final Setting<Long> MAX_CONCURRENT_QUERIES =
             DATABASE.add(Setting.count("max_concurrent_queries", 0, "Statements that may run at once; 0 is no limit."));
     public static final Setting<Long> MAX_SUBSCRIPTIONS = DATABASE.add(
-        Setting.count("max_subscriptions", 2000, "Subscriptions that may be open at once, up to 10,000."));
-public static final Setting<Long> MAX_SUBSCRIPTION_MEMORY = DATABASE.add(Setting.count(
-        "max_subscription_memory_usage", 100_000_000, "Bytes that the results of all subscribed queries may hold."));
-public static final Setting<Duration> MAX_STATEMENT_TIME = DATABASE.add(Setting.seconds(
+            Setting.count("max_subscriptions", 2000, "Subscriptions that may be open at once, up to 10,000."));
+    public static final Setting<Long> MAX_SUBSCRIPTION_MEMORY = DATABASE.add(Setting.count(
+            "max_subscription_memory_usage",
+            100_000_000,
+            "Bytes that the results of all subscribed queries may hold."));
+    public static final Setting<Duration> MAX_STATEMENT_TIME = DATABASE.add(Setting.seconds(
             "max_statement_time",
             0,
             "Seconds after which any statement fails, whatever its max_execution_time; 0 is no limit."));

@@ -1,6 +1,5 @@
 package dev.freshet.context;
 
-import static dev.freshet.error.ErrorCode.READONLY;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -42,12 +41,16 @@ public final class QuerySettings {
     public static final Setting<Boolean> VIEW_REWRITE = GROUP.add(Setting.flag(
             "enable_materialized_view_rewrite", true, "A query on tables may be answered from a managed view."));
     public static final Setting<Boolean> LEAVE_SOURCE = GROUP.add(Setting.flag(
-        "drop_mirror_only_locally", false, "DROP DATABASE leaves what a mirror has created on its source."));
-public static final Setting<Long> SUBSCRIBE_AFTER = GROUP.add(Setting.count(
-        "subscribe_after_version", 0, "The version whose rows a subscriber has, and from which it wants to resume."));
-public static final Setting<Duration> SUBSCRIBE_HEARTBEAT = GROUP.add(Setting.seconds(
-        "subscribe_heartbeat", 10, "Seconds without a change after which a subscriber gets a heartbeat; 0 is never."));
-public static final Setting<Boolean> INSERT_INTO_ICEBERG = GROUP.add(Setting.flag(
+            "drop_mirror_only_locally", false, "DROP DATABASE leaves what a mirror has created on its source."));
+    public static final Setting<Long> SUBSCRIBE_AFTER = GROUP.add(Setting.count(
+            "subscribe_after_version",
+            0,
+            "The version whose rows a subscriber has, and from which it wants to resume."));
+    public static final Setting<Duration> SUBSCRIBE_HEARTBEAT = GROUP.add(Setting.seconds(
+            "subscribe_heartbeat",
+            10,
+            "Seconds without a change after which a subscriber gets a heartbeat; 0 is never."));
+    public static final Setting<Boolean> INSERT_INTO_ICEBERG = GROUP.add(Setting.flag(
             "allow_insert_into_iceberg",
             false,
             "INSERT may write to an Iceberg table, and a view may be created that does."));

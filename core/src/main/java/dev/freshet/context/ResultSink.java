@@ -1,8 +1,9 @@
 package dev.freshet.context;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.error.QueryException;
+
 import dev.freshet.block.Block;
+import dev.freshet.error.QueryException;
 import dev.freshet.type.Field;
 import java.util.List;
 
@@ -19,11 +20,11 @@ public interface ResultSink {
     default void totals(Block row) {}
 
     /** Passes on the rows so far, for a result that has no end. */
-default void flush() {
-    throw new QueryException(
-            BAD_ARGUMENTS,
-            "A subscription's rows must go out as they come. Use a format such as JSONEachRow or EventStream, or in Java Request.follow");
-}
+    default void flush() {
+        throw new QueryException(
+                BAD_ARGUMENTS,
+                "A subscription's rows must go out as they come. Use a format such as JSONEachRow or EventStream, or in Java Request.follow");
+    }
 
-default void finish() {}
+    default void finish() {}
 }

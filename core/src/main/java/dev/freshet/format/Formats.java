@@ -68,7 +68,7 @@ public final class Formats {
 
     public static final String EVENT_STREAM = "EventStream";
 
-private static final String PLAIN = "text/plain; charset=UTF-8";
+    private static final String PLAIN = "text/plain; charset=UTF-8";
     private static final String TSV = "text/tab-separated-values; charset=UTF-8";
     private static final String JSON = "application/json; charset=UTF-8";
     private static final String JSON_LINES = "application/x-ndjson; charset=UTF-8";
@@ -163,7 +163,7 @@ private static final String PLAIN = "text/plain; charset=UTF-8";
         add("JSONColumnsWithMetadata", json(Shape.COLUMNS_DOCUMENT), columns(JsonColumnsWriter.Style.DOCUMENT));
         add("JSONObjectEachRow", json(Shape.NAMED_ROWS), rows(JSON, JsonPrinters::typed, Style.NUMBERED));
         add(EVENT_STREAM, null, rows("text/event-stream; charset=UTF-8", JsonPrinters::typed, Style.SERVER_SENT));
-add("JSONEachRowWithProgress", null, rows(JSON, JsonPrinters::typed, Style.OBJECT_EVENTS));
+        add("JSONEachRowWithProgress", null, rows(JSON, JsonPrinters::typed, Style.OBJECT_EVENTS));
         add("JSONStringsEachRowWithProgress", null, rows(JSON, JsonPrinters::strings, Style.OBJECT_EVENTS));
         add("JSONCompactEachRowWithProgress", null, rows(JSON, JsonPrinters::typed, Style.ARRAY_EVENTS));
         add("JSONCompactStringsEachRowWithProgress", null, rows(JSON, JsonPrinters::strings, Style.ARRAY_EVENTS));

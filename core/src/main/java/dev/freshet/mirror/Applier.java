@@ -1,23 +1,25 @@
 package dev.freshet.mirror;
 
-import dev.freshet.context.Cancellation;
-import java.util.Collection;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.mirror.Mirror;
+import dev.freshet.catalog.mirror.MirroredTable;
 import dev.freshet.connector.source.LogEvent;
 import dev.freshet.connector.source.LogPosition;
 import dev.freshet.connector.source.LogReader;
-import java.util.Map;
-import dev.freshet.catalog.mirror.Mirror;
-import dev.freshet.catalog.mirror.MirroredTable;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.storage.memory.RowLocator;
-import java.util.Set;
 import dev.freshet.connector.source.Source;
 import dev.freshet.connector.source.SourceTable;
+import dev.freshet.context.Cancellation;
 import dev.freshet.storage.commit.Store;
-import static java.util.Objects.requireNonNull;
+import dev.freshet.storage.memory.RowLocator;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Applies a source's log for as long as that goes. It commits only between the source's transactions, and takes all that have come
  * meanwhile into one commit. A transaction that outgrows memory is written in parts, within one write.
@@ -25,7 +27,7 @@ import static java.util.Objects.requireNonNull;
 final class Applier implements AutoCloseable {
     private static final long MAX_PENDING_BYTES = 48 << 20;
     private static final long MAX_CURRENT_LAG_BYTES = 1 << 20;
-private static final long MAX_BATCH_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final long MAX_BATCH_NANOS = Duration.ofSeconds(1).toNanos();
 
     /** A place in the log that brought no rows is stored no more often, unless someone waits for it. */
     private static final long IDLE_COMMIT_NANOS = Duration.ofSeconds(2).toNanos();
@@ -49,7 +51,7 @@ private static final long MAX_BATCH_NANOS = Duration.ofSeconds(1).toNanos();
     private long committedAt = System.nanoTime();
     private long firstChangeAt;
     private long stored;
-private String storedOrigin = "";
+    private String storedOrigin = "";
     private long sourceTime;
 
     Applier(Store store, String name, Source source, Progress progress, Cancellation cancellation) {
@@ -149,12 +151,19 @@ private String storedOrigin = "";
         boolean isAwaited = (stored < progress.wantedOffset() && reached.offset() >= progress.wantedOffset())
                 || (stored < readableAt && reached.offset() >= readableAt);
         boolean isDue = changes > 0
-                ? isQuiet || open != null || pendingBytes >= MAX_PENDING_BYTES / 2 || now - firstChangeAt >= MAX_BATCH_NANOS
-                : (reached.offset() > stored || !reached.origin().equals(storedOrigin)) && (isAwaited || now - committedAt >= IDLE_COMMIT_NANOS);
+                ? isQuiet
+                        || open != null
+                        || pendingBytes >= MAX_PENDING_BYTES / 2
+                        || now - firstChangeAt >= MAX_BATCH_NANOS
+                : (reached.offset() > stored || !reached.origin().equals(storedOrigin))
+                        && (isAwaited || now - committedAt >= IDLE_COMMIT_NANOS);
         // A source is also quiet while it works through a long transaction.
-long time = isQuiet && progress.backlog().lagBytes() < MAX_CURRENT_LAG_BYTES ? store.clock().millis() : sourceTime;
+        long time = isQuiet && progress.backlog().lagBytes() < MAX_CURRENT_LAG_BYTES
+                ? store.clock().millis()
+                : sourceTime;
         if (isDue) {
-            // A change of a table that left no trace in the log would make these rows a state that the source never had.
+            // A change of a table that left no trace in the log would make these rows a state that the source never
+            // had.
             Set<String> outdated = log.outdatedTables();
             if (!outdated.isEmpty()) {
                 throw new OutOfStep(outdated, "the source's definition has changed");
@@ -186,7 +195,7 @@ long time = isQuiet && progress.backlog().lagBytes() < MAX_CURRENT_LAG_BYTES ? s
         write().commit();
         close();
         stored = position.offset();
-storedOrigin = position.origin();
+        storedOrigin = position.origin();
         committedAt = System.nanoTime();
         progress.reached(time, changes);
         changes = 0;
@@ -195,7 +204,8 @@ storedOrigin = position.origin();
 
     private void writePending(boolean locates) {
         MirrorWrite write = write();
-        pending.forEach((table, net) -> new KeyedWriter(write.write(), write.table(table), net.shape(), locates).apply(net));
+        pending.forEach(
+                (table, net) -> new KeyedWriter(write.write(), write.table(table), net.shape(), locates).apply(net));
         pending.clear();
         pendingBytes = 0;
     }

@@ -3,11 +3,12 @@ package dev.freshet.mirror;
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.catalog.mirror.MirrorSettings;
-import dev.freshet.context.Settings;
-import dev.freshet.connector.source.Source;
 import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.Source;
 import dev.freshet.connector.source.SourceKind;
+import dev.freshet.context.Settings;
 import dev.freshet.storage.commit.Store;
+
 /** The one way to a source, which obeys allowed_hosts. */
 public final class Connections {
     private Connections() {}

@@ -1,29 +1,31 @@
 package dev.freshet.mirror;
 
-import java.util.concurrent.atomic.AtomicLong;
-import dev.freshet.context.Cancellation;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
-import java.util.List;
-import dev.freshet.connector.source.LogPosition;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.catalog.mirror.MirroredTable;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.error.QueryException;
-import java.util.Set;
+import dev.freshet.connector.source.LogPosition;
 import dev.freshet.connector.source.Source;
 import dev.freshet.connector.source.SourceSnapshot;
 import dev.freshet.connector.source.SourceTable;
-import dev.freshet.storage.commit.Store;
-import dev.freshet.catalog.TableDefinition;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import dev.freshet.connector.source.UnfitValue;
-import static java.util.Objects.requireNonNull;
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.commit.Store;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps one mirror up with its source, on a thread of its own. Each round connects, copies the tables whose rows the log cannot
  * bring up to date, and applies the log. Whatever ends a round, the next starts from what is stored.
@@ -52,7 +54,9 @@ final class Follower {
         try {
             long pause = 0;
             while (!stopping.await(pause, TimeUnit.MILLISECONDS)) {
-                pause = attempt() ? 0 : Math.min(MAX_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(10, progress.failuresInARow() - 1));
+                pause = attempt()
+                        ? 0
+                        : Math.min(MAX_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(10, progress.failuresInARow() - 1));
             }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
@@ -85,7 +89,9 @@ final class Follower {
             try {
                 round(source);
             } catch (OutOfStep changed) {
-                LOG.log(System.Logger.Level.INFO, "The mirror %s copies %s again, as %s".formatted(name, changed.tables(), changed.getMessage()));
+                LOG.log(
+                        System.Logger.Level.INFO,
+                        "The mirror %s copies %s again, as %s".formatted(name, changed.tables(), changed.getMessage()));
                 change(changed.tables(), table -> table.copied("", 0));
             } catch (UnfitValue unfit) {
                 stop(unfit.table(), Remedies.forValue(name, unfit));
@@ -95,7 +101,9 @@ final class Follower {
             if (!cancellation.isDue()) {
                 String reason = QueryException.of(thrown).reason();
                 if (!reason.equals(progress.error())) {
-                    LOG.log(System.Logger.Level.WARNING, "The mirror " + name + " failed and will try again: " + reason,
+                    LOG.log(
+                            System.Logger.Level.WARNING,
+                            "The mirror " + name + " failed and will try again: " + reason,
                             thrown instanceof QueryException ? null : thrown);
                 }
                 progress.failed(reason);
@@ -108,10 +116,10 @@ final class Follower {
 
     private void round(Source source) {
         // A table that has lost its key must leave the publication first. Publishing may then change signatures.
-usable(source.describe(mirror().followed()));
-source.publish(mirror().followed());
-LogPosition position = position(source);
-Map<String, SourceTable> tables = usable(source.describe(mirror().followed()));
+        usable(source.describe(mirror().followed()));
+        source.publish(mirror().followed());
+        LogPosition position = position(source);
+        Map<String, SourceTable> tables = usable(source.describe(mirror().followed()));
         try (Applier applier = new Applier(store, name, source, progress, cancellation)) {
             if (!outdated(tables).isEmpty()) {
                 try (SourceSnapshot snapshot = source.snapshot()) {
@@ -138,7 +146,9 @@ Map<String, SourceTable> tables = usable(source.describe(mirror().followed()));
 
     /** The tables keep their rows, and can be read, until all have been copied again. */
     private void forgetLog() {
-        LOG.log(System.Logger.Level.WARNING, "The source of the mirror " + name + " has lost its log, so all tables are copied again");
+        LOG.log(
+                System.Logger.Level.WARNING,
+                "The source of the mirror " + name + " has lost its log, so all tables are copied again");
         commit(write -> {
             write.mirror().followed().forEach(table -> write.change(table, known -> known.copied("", 0)));
             write.moveTo(null);
@@ -152,9 +162,12 @@ Map<String, SourceTable> tables = usable(source.describe(mirror().followed()));
             SourceTable source = described.get(table);
             Optional<String> obstacle = source == null
                     ? Optional.of("the source no longer has it")
-                    : Optional.of(source.obstacle()).filter(text -> !text.isEmpty()).or(() -> conflict(source));
+                    : Optional.of(source.obstacle())
+                            .filter(text -> !text.isEmpty())
+                            .or(() -> conflict(source));
             obstacle.ifPresentOrElse(
-                    reason -> stop(table, Remedies.forTable(name, table, reason)), () -> usable.put(table, requireNonNull(source)));
+                    reason -> stop(table, Remedies.forTable(name, table, reason)),
+                    () -> usable.put(table, requireNonNull(source)));
         }
         return usable;
     }
@@ -164,20 +177,23 @@ Map<String, SourceTable> tables = usable(source.describe(mirror().followed()));
         MirroredTable known = mirror().table(source.name());
         return known.status() == MirroredTable.Status.COPYING
                 ? Optional.empty()
-                : new TableShape(source).conflict((TableDefinition) store.state().schema().find(known.id()).orElseThrow());
+                : new TableShape(source).conflict((TableDefinition)
+                        store.state().schema().find(known.id()).orElseThrow());
     }
 
     private List<SourceTable> outdated(Map<String, SourceTable> tables) {
         Mirror mirror = mirror();
         return tables.values().stream()
-                .filter(table -> !table.signature().equals(mirror.table(table.name()).signature()))
+                .filter(table ->
+                        !table.signature().equals(mirror.table(table.name()).signature()))
                 .toList();
     }
 
     /** A table that cannot be read yet commits by itself, so a restart does not copy it again. Those come first, as the others hold the locks. */
     private void copy(List<SourceTable> tables, SourceSnapshot snapshot, Applier applier, Runnable measure) {
         Map<Boolean, List<SourceTable>> byReadable = tables.stream()
-                .collect(Collectors.partitioningBy(table -> mirror().table(table.name()).status() == MirroredTable.Status.FOLLOWING));
+                .collect(Collectors.partitioningBy(
+                        table -> mirror().table(table.name()).status() == MirroredTable.Status.FOLLOWING));
         requireNonNull(byReadable.get(false)).forEach(table -> commit(write -> copy(table, snapshot, write, measure)));
         requireNonNull(byReadable.get(true))
                 .forEach(table -> copy(table, snapshot, applier.writeForCopies(snapshot.position()), measure));
@@ -192,12 +208,16 @@ Map<String, SourceTable> tables = usable(source.describe(mirror().followed()));
                 measure.run();
             }
         });
-        write.change(table.name(), known -> known.copied(table.signature(), snapshot.position().offset()));
+        write.change(
+                table.name(),
+                known -> known.copied(table.signature(), snapshot.position().offset()));
         progress.copying(null);
     }
 
     private void stop(String table, String reason) {
-        LOG.log(System.Logger.Level.WARNING, "The mirror %s has stopped the table %s, as %s".formatted(name, table, reason));
+        LOG.log(
+                System.Logger.Level.WARNING,
+                "The mirror %s has stopped the table %s, as %s".formatted(name, table, reason));
         change(Set.of(table), known -> known.stopped(reason));
     }
 

@@ -1,34 +1,36 @@
 package dev.freshet.mirror;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.connector.source.LogEvent;
+import dev.freshet.format.Inputs;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.type.Field;
-import dev.freshet.format.Inputs;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.freshet.collect.Lists;
-import dev.freshet.connector.source.LogEvent;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.freshet.catalog.TableDefinition;
+import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TableWriter;
-import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.function.UnaryOperator;
 import dev.freshet.view.managed.VersionedSources;
-import dev.freshet.storage.commit.Write;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Changes a mirrored table by its key. An updated row keeps its identity, so streams see an update. */
 final class KeyedWriter {
     /** Up to so many rows stand in a statement as constants, and so many keys in its condition. */
@@ -60,10 +62,13 @@ final class KeyedWriter {
         List<List<Object>> deleted = changes.deleted();
         if (!deleted.isEmpty()) {
             Plan.Scan scan = table.scan();
-            requireRemoval(deleted.size(), () -> condition(scan, deleted)
-                    .ifPresentOrElse(
-                            condition -> writer.delete(scan, condition),
-                            () -> writer.remove(scan, having(scan, plan(inputs, shape.key(shape.fields()), deleted)))));
+            requireRemoval(
+                    deleted.size(),
+                    () -> condition(scan, deleted)
+                            .ifPresentOrElse(
+                                    condition -> writer.delete(scan, condition),
+                                    () -> writer.remove(
+                                            scan, having(scan, plan(inputs, shape.key(shape.fields()), deleted)))));
         }
         List<NetChanges.Row> updated = changes.updated();
         if (!updated.isEmpty()) {
@@ -71,7 +76,10 @@ final class KeyedWriter {
         }
         List<NetChanges.Row> inserted = changes.inserted();
         if (!inserted.isEmpty()) {
-            append(plan(inputs, shape.fields(), inserted.stream().map(row -> Arrays.asList(row.values())).toList()));
+            append(plan(
+                    inputs,
+                    shape.fields(),
+                    inserted.stream().map(row -> Arrays.asList(row.values())).toList()));
         }
     }
 
@@ -108,19 +116,26 @@ final class KeyedWriter {
         }
         Plan changes = plan(
                 inputs,
-                IntStream.range(0, types.size()).mapToObj(i -> new Field("c" + i, types.get(i))).toList(),
+                IntStream.range(0, types.size())
+                        .mapToObj(i -> new Field("c" + i, types.get(i)))
+                        .toList(),
                 values);
         Plan.Scan scan = table.scan();
         int firstFlag = types.size() - partly.size();
         List<Column> keys = changes.columns().subList(own.size(), firstFlag);
-        UnaryOperator<Plan> withNewValues = old -> joined(scan, old, changes, keys, column -> partly.contains(column)
-                ? Expressions.primitive(
-                        "kept",
-                        Term.of(own.get(column).type(), "CASE WHEN $1 <> 0 THEN $2 ELSE $3 END"),
-                        changes.columns().get(firstFlag + partly.indexOf(column)),
-                        scan.columns().get(column),
-                        changes.columns().get(column))
-                : changes.columns().get(column));
+        UnaryOperator<Plan> withNewValues = old -> joined(
+                scan,
+                old,
+                changes,
+                keys,
+                column -> partly.contains(column)
+                        ? Expressions.primitive(
+                                "kept",
+                                Term.of(own.get(column).type(), "CASE WHEN $1 <> 0 THEN $2 ELSE $3 END"),
+                                changes.columns().get(firstFlag + partly.indexOf(column)),
+                                scan.columns().get(column),
+                                changes.columns().get(column))
+                        : changes.columns().get(column));
         condition(scan, rows.stream().map(row -> requireNonNull(row.origin())).toList())
                 .ifPresentOrElse(
                         condition -> writer.update(scan, condition, withNewValues),
@@ -134,12 +149,14 @@ final class KeyedWriter {
             outputs.put(scan.columns().get(column), value.apply(column));
         }
         return Plans.project(
-                new Plan.Join(Plan.Join.Kind.INNER, old, changes, Expressions.sameGroup(key(scan), keys, false)), outputs);
+                new Plan.Join(Plan.Join.Kind.INNER, old, changes, Expressions.sameGroup(key(scan), keys, false)),
+                outputs);
     }
 
     /** The rows have the table's columns. */
     void append(Plan rows) {
-        writer.append(writer.stamp(Plans.rename(rows, table.scan().columns().subList(0, shape.fields().size()))));
+        writer.append(writer.stamp(Plans.rename(
+                rows, table.scan().columns().subList(0, shape.fields().size()))));
     }
 
     /** Makes the table's rows these, and changes only those that differ. */
@@ -174,13 +191,16 @@ final class KeyedWriter {
     private Optional<Expression> condition(Plan.Scan scan, List<List<Object>> keys) {
         List<Column> columns = key(scan);
         if (keys.size() > (columns.size() == 1 ? MAX_CONSTANT_ROWS : MAX_COMPOSITE_KEYS)
-                || columns.stream().anyMatch(column -> Types.isContainer(column.type()) || Types.isFloat(column.type()))) {
+                || columns.stream()
+                        .anyMatch(column -> Types.isContainer(column.type()) || Types.isFloat(column.type()))) {
             return Optional.empty();
         }
         List<List<Expression>> literals = ((Plan.Values) Plans.constants(shape.key(shape.fields()), keys)).rows();
         Expression leading = Expressions.call(
                 "in",
-                Lists.concat(columns.subList(0, 1), literals.stream().map(key -> key.get(0)).distinct().toList()));
+                Lists.concat(
+                        columns.subList(0, 1),
+                        literals.stream().map(key -> key.get(0)).distinct().toList()));
         return Optional.of(
                 columns.size() == 1
                         ? leading

@@ -1,21 +1,22 @@
 package dev.freshet.mirror;
 
-import dev.freshet.context.Cancellation;
 import dev.freshet.catalog.Definition;
-import java.util.List;
-import dev.freshet.connector.source.LogPosition;
-import java.util.Map;
-import dev.freshet.catalog.mirror.Mirror;
-import dev.freshet.catalog.mirror.MirroredTable;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
-import dev.freshet.storage.commit.Store;
 import dev.freshet.catalog.TableDefinition;
-import java.util.function.UnaryOperator;
+import dev.freshet.catalog.mirror.Mirror;
+import dev.freshet.catalog.mirror.MirroredTable;
+import dev.freshet.connector.source.LogPosition;
+import dev.freshet.context.Cancellation;
+import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /** One commit of a mirror, which holds the locks of all its tables. The place in the source's log commits with the rows. */
 final class MirrorWrite implements AutoCloseable {
     private static final String OFFSET = "offset";
@@ -64,7 +65,8 @@ final class MirrorWrite implements AutoCloseable {
     void moveTo(@Nullable LogPosition position) {
         long id = mirror().id();
         write.change(state -> state.withMarks(
-                id, position == null ? null : Map.of(OFFSET, Long.toString(position.offset()), ORIGIN, position.origin())));
+                id,
+                position == null ? null : Map.of(OFFSET, Long.toString(position.offset()), ORIGIN, position.origin())));
         mirror().tables().forEach((table, known) -> {
             if (position != null
                     && known.status() == MirroredTable.Status.COPYING

@@ -1,18 +1,20 @@
 package dev.freshet.mirror;
 
-import dev.freshet.access.Authority;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import dev.freshet.catalog.Definition;
-import dev.freshet.catalog.mirror.MirroredTable;
-import dev.freshet.sql.tree.Privilege;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.error.QueryException;
-import dev.freshet.connector.source.SourceTable;
-import dev.freshet.catalog.State;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
+
+import dev.freshet.access.Authority;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.storage.table.TableWriter;
+import dev.freshet.catalog.mirror.MirroredTable;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.TableWriter;
+
 /** Adds tables to mirrors, and keeps readers from those that are not current. */
 public final class MirroredTables {
     private MirroredTables() {}
@@ -23,7 +25,8 @@ public final class MirroredTables {
         TableDefinition table = new TableShape(source).definition(write.newId(), name, field -> write.newId());
         TableWriter.create(write, table);
         write.change(state -> {
-            if (state.schema().find(name).isPresent() || state.schema().findDetached(name).isPresent()) {
+            if (state.schema().find(name).isPresent()
+                    || state.schema().findDetached(name).isPresent()) {
                 throw new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " already exists");
             }
             return state.with(table);
@@ -49,11 +52,17 @@ public final class MirroredTables {
 
     /** The reason may quote a value of the table. */
     public static QueryException notCurrent(QualifiedName name, MirroredTable table, Authority reader) {
-        String subject = reader.has(Privilege.SHOW_TABLES, name.place()) ? "The mirrored table " + name : "A mirrored table under the view";
+        String subject = reader.has(Privilege.SHOW_TABLES, name.place())
+                ? "The mirrored table " + name
+                : "A mirrored table under the view";
         return new QueryException(
                 CANNOT_READ_ALL_DATA,
                 table.status() == MirroredTable.Status.COPYING
-                        ? subject + " is still being copied. system.mirrors shows how far that is, and SYSTEM SYNC DATABASE waits for it"
-                        : subject + " is stopped" + (reader.seesAllOf(name.place()) ? ", as " + table.reason() : ". system.mirrors tells why"));
+                        ? subject
+                                + " is still being copied. system.mirrors shows how far that is, and SYSTEM SYNC DATABASE waits for it"
+                        : subject + " is stopped"
+                                + (reader.seesAllOf(name.place())
+                                        ? ", as " + table.reason()
+                                        : ". system.mirrors tells why"));
     }
 }

@@ -1,25 +1,27 @@
 package dev.freshet.mirror;
 
-import dev.freshet.context.Cancellation;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.HashSet;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import dev.freshet.connector.source.LogPosition;
-import java.util.Map;
+import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
+import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
+
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.catalog.mirror.MirroredTable;
-import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
-import java.util.OptionalLong;
-import dev.freshet.error.QueryException;
-import java.util.Set;
+import dev.freshet.connector.source.LogPosition;
 import dev.freshet.connector.source.Source;
-import dev.freshet.catalog.State;
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.task.Task;
 import dev.freshet.task.Tasks;
-import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+
 /** Runs a follower for each mirror, unless writes to other systems are stopped. */
 public final class Mirrors {
     private static final long LOOK_NANOS = Duration.ofMillis(2).toNanos();
@@ -44,7 +46,8 @@ public final class Mirrors {
     }
 
     public Progress progress(Mirror mirror) {
-        return progress.computeIfAbsent(mirror.id(), id -> new Progress(store.clock().millis()));
+        return progress.computeIfAbsent(
+                mirror.id(), id -> new Progress(store.clock().millis()));
     }
 
     private synchronized void adjust() {
@@ -109,9 +112,11 @@ public final class Mirrors {
         long failures = following.failures();
         for (following.want(end); !hasReached(first, end); pause(cancellation)) {
             store.externalWrites().require();
-            if (following.failures() >= failures + MAX_FAILURES_AWAITED && !following.error().isEmpty()) {
+            if (following.failures() >= failures + MAX_FAILURES_AWAITED
+                    && !following.error().isEmpty()) {
                 throw new QueryException(
-                        NETWORK_ERROR, "The mirror %s cannot follow its source: %s".formatted(first.name(), following.error()));
+                        NETWORK_ERROR,
+                        "The mirror %s cannot follow its source: %s".formatted(first.name(), following.error()));
             }
         }
     }
@@ -120,14 +125,20 @@ public final class Mirrors {
         State state = store.state();
         Mirror mirror = state.mirror(first.name())
                 .filter(found -> found.id() == first.id())
-                .orElseThrow(() -> new QueryException(UNKNOWN_DATABASE, "The mirror " + first.name() + " has been dropped"));
-        return MirrorWrite.position(state, mirror).filter(position -> position.offset() >= end).isPresent()
+                .orElseThrow(
+                        () -> new QueryException(UNKNOWN_DATABASE, "The mirror " + first.name() + " has been dropped"));
+        return MirrorWrite.position(state, mirror)
+                        .filter(position -> position.offset() >= end)
+                        .isPresent()
                 && mirror.followed().stream()
                         .map(mirror::table)
-                        .allMatch(table -> table.status() == MirroredTable.Status.FOLLOWING && !table.signature().isEmpty());
+                        .allMatch(table -> table.status() == MirroredTable.Status.FOLLOWING
+                                && !table.signature().isEmpty());
     }
 
     public static OptionalLong offset(State state, Mirror mirror) {
-        return MirrorWrite.position(state, mirror).stream().mapToLong(LogPosition::offset).findFirst();
+        return MirrorWrite.position(state, mirror).stream()
+                .mapToLong(LogPosition::offset)
+                .findFirst();
     }
 }

@@ -1,13 +1,15 @@
 package dev.freshet.mirror;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.connector.source.LogEvent;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.freshet.connector.source.LogEvent;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** What some changes of one table come to, key by key. A row is followed through changes of its key, so it stays the same row. */
 final class NetChanges {
     private static final int BYTES_FOR_A_ROW = 200;
@@ -56,7 +58,8 @@ final class NetChanges {
         for (int column = 0; column < values.length; column++) {
             if (LogEvent.UNCHANGED.equals(values[column])) {
                 int inKey = shape.source().key().indexOf(column);
-                values[column] = inKey >= 0 ? oldKey.get(inKey) : earlier != null ? earlier.values[column] : LogEvent.UNCHANGED;
+                values[column] =
+                        inKey >= 0 ? oldKey.get(inKey) : earlier != null ? earlier.values[column] : LogEvent.UNCHANGED;
             }
             bytes += bytes(values[column]);
         }

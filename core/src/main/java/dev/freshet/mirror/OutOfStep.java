@@ -1,6 +1,7 @@
 package dev.freshet.mirror;
 
 import java.util.Set;
+
 /** The log cannot take some tables to the source's present rows, so they must be copied again. */
 final class OutOfStep extends RuntimeException {
     private final transient Set<String> tables;

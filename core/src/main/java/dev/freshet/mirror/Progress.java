@@ -1,10 +1,11 @@
 package dev.freshet.mirror;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.freshet.connector.source.Source;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
 /** What a mirror is doing, for those who watch it. Its follower writes this, and any thread reads it. */
 public final class Progress {
     private static final long BACKLOG_NANOS = Duration.ofSeconds(2).toNanos();

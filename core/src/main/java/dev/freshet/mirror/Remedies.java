@@ -1,9 +1,10 @@
 package dev.freshet.mirror;
 
-import dev.freshet.catalog.mirror.MirrorSettings;
 import dev.freshet.catalog.QualifiedName;
-import dev.freshet.type.Quoting;
+import dev.freshet.catalog.mirror.MirrorSettings;
 import dev.freshet.connector.source.UnfitValue;
+import dev.freshet.type.Quoting;
+
 /** Says why a table was stopped, together with the way on. */
 final class Remedies {
     private Remedies() {}

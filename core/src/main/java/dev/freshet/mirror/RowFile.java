@@ -1,25 +1,27 @@
 package dev.freshet.mirror;
 
-import dev.freshet.format.codec.BinaryOutput;
-import dev.freshet.type.Field;
-import dev.freshet.format.file.FileAccess;
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
+
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.FileErrors;
-import java.nio.file.Files;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.Inputs;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.codec.RowBinaryEncoder;
+import dev.freshet.format.file.FileAccess;
+import dev.freshet.plan.Plan;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.type.Field;
+import dev.freshet.view.managed.VersionedSources;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.freshet.format.Inputs;
-import java.util.List;
-import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
-import org.jspecify.annotations.Nullable;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.freshet.plan.Plan;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.format.codec.RowBinaryEncoder;
-import dev.freshet.storage.commit.Snapshot;
 import java.nio.file.StandardOpenOption;
-import dev.freshet.view.managed.VersionedSources;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Rows on their way from Java to DuckDB. They go through a file of RowBinary, whose reader checks them and takes any size. */
 final class RowFile {
     private static final int PIECE_BYTES = 1 << 20;
@@ -34,7 +36,8 @@ final class RowFile {
     RowFile(Inputs inputs, List<Field> fields) {
         this.inputs = inputs;
         this.fields = fields;
-        encoders = fields.stream().map(field -> RowBinaryEncoder.of(field.type())).toArray(RowBinaryEncoder[]::new);
+        encoders =
+                fields.stream().map(field -> RowBinaryEncoder.of(field.type())).toArray(RowBinaryEncoder[]::new);
         path = inputs.scratchFile();
     }
 
@@ -74,7 +77,9 @@ final class RowFile {
 
     private static QueryException unwritable(IOException failure) {
         return new QueryException(
-                NOT_ENOUGH_SPACE, "Cannot keep a working copy of the source's rows: " + FileErrors.describe(failure), failure);
+                NOT_ENOUGH_SPACE,
+                "Cannot keep a working copy of the source's rows: " + FileErrors.describe(failure),
+                failure);
     }
 
     static Inputs newInputs(Snapshot snapshot) {

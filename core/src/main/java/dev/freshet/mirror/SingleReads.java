@@ -1,21 +1,23 @@
 package dev.freshet.mirror;
 
-import java.util.concurrent.atomic.AtomicLong;
-import dev.freshet.format.Inputs;
-import java.util.List;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+
+import dev.freshet.analyze.data.SourceCall;
 import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.connector.source.Source;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.connector.source.UnfitValue;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.Inputs;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
-import dev.freshet.context.Settings;
 import dev.freshet.storage.commit.Snapshot;
-import dev.freshet.connector.source.Source;
-import dev.freshet.analyze.data.SourceCall;
-import dev.freshet.connector.source.SourceTable;
-import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
-import dev.freshet.connector.source.UnfitValue;
-import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+import dev.freshet.type.Quoting;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** The table functions that read a table of a source once. */
 public final class SingleReads {
     private static final int ROWS_BETWEEN_LOOKS = 4096;
@@ -29,7 +31,8 @@ public final class SingleReads {
             SourceTable table = source.describe(List.of(call.table())).get(call.table());
             if (table == null) {
                 throw new QueryException(
-                        UNKNOWN_TABLE, "%s has no table %s".formatted(call.address(), Quoting.identifier(call.table())));
+                        UNKNOWN_TABLE,
+                        "%s has no table %s".formatted(call.address(), Quoting.identifier(call.table())));
             }
             TableShape shape = new TableShape(table);
             if (!withRows) {

@@ -1,17 +1,18 @@
 package dev.freshet.mirror;
 
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.storage.table.ColumnStorage;
-import dev.freshet.format.Inputs;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.plan.Plan;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.connector.source.SourceSnapshot;
 import dev.freshet.connector.source.SourceTable;
-import dev.freshet.stream.Streams;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.storage.table.TableWriter;
-import dev.freshet.view.managed.VersionedSources;
+import dev.freshet.format.Inputs;
+import dev.freshet.plan.Plan;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.ColumnStorage;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.stream.Streams;
+import dev.freshet.view.managed.VersionedSources;
+import org.jspecify.annotations.Nullable;
+
 /** Gives one local table the columns and the rows that a snapshot of the source has, as part of a write. */
 final class TableCopy {
     /** The rows wait on disk in pieces of this size. */
@@ -42,16 +43,23 @@ final class TableCopy {
     /** A column keeps its id while it keeps its type. Its values are put right with the rest. */
     private TableDefinition withColumns(TableDefinition old) {
         boolean keepsRows = shape.conflict(old).isEmpty();
-        TableDefinition next = shape.definition(old.id(), old.name(), field -> old.find(field.name())
-                .filter(column -> keepsRows && column.type().equals(field.type()))
+        TableDefinition next = shape.definition(
+                old.id(),
+                old.name(),
+                field -> old.find(field.name())
+                        .filter(column -> keepsRows && column.type().equals(field.type()))
+                        .map(ColumnDefinition::id)
+                        .orElseGet(write::newId));
+        if (next.columns().stream()
                 .map(ColumnDefinition::id)
-                .orElseGet(write::newId));
-        if (next.columns().stream().map(ColumnDefinition::id).toList()
+                .toList()
                 .equals(old.columns().stream().map(ColumnDefinition::id).toList())) {
             return old;
         }
         if (next.columns().stream()
-                .anyMatch(column -> old.find(column.name()).filter(was -> was.id() != column.id()).isPresent())) {
+                .anyMatch(column -> old.find(column.name())
+                        .filter(was -> was.id() != column.id())
+                        .isPresent())) {
             Streams.cut(write, old, "a column of %s changed its type".formatted(old.name()));
         }
         if (keepsRows) {

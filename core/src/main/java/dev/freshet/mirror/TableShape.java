@@ -1,26 +1,27 @@
 package dev.freshet.mirror;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.sql.tree.Expr;
-import dev.freshet.type.Field;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.freshet.connector.source.LogEvent;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import dev.freshet.error.Position;
 import dev.freshet.catalog.QualifiedName;
-import dev.freshet.type.Quoting;
-import dev.freshet.connector.source.SourceTable;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.connector.source.LogEvent;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.error.Position;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.TableLayout;
-import java.util.function.ToLongFunction;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The local columns for a table of a source. An array cannot be NULL here, so one that can there gets a further column which says
  * whether it is. Those come after the others, and {@code SELECT *} leaves them out.
@@ -38,9 +39,11 @@ final class TableShape {
         this.source = source;
         List<SourceTable.Column> columns = source.columns();
         marked = IntStream.range(0, columns.size())
-                .filter(i -> columns.get(i).isNullable() && !columns.get(i).type().base().canBeNull())
+                .filter(i -> columns.get(i).isNullable()
+                        && !columns.get(i).type().base().canBeNull())
                 .toArray();
-        columns.forEach(column -> fields.add(new Field(column.name(), column.type().orNullIf(column.isNullable()))));
+        columns.forEach(
+                column -> fields.add(new Field(column.name(), column.type().orNullIf(column.isNullable()))));
         Arrays.stream(marked).forEach(i -> fields.add(new Field(columns.get(i).name() + NULL_MARK, Types.BOOL)));
     }
 

@@ -1,8 +1,8 @@
 package dev.freshet.monitor;
 
-import dev.freshet.catalog.mirror.MirrorSettings;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Timing;
+import dev.freshet.catalog.mirror.MirrorSettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.schedule.RunStatus;
@@ -67,13 +67,15 @@ final class AlertRules {
     }
 
     void retainedLog(long bytes) {
-    long most = settings.get(MirrorSettings.MAX_RETAINED);
-    if (most > 0 && bytes > most) {
-        found.put("retained_log", "its source keeps %d bytes of log for the mirror, which can fill the disk there".formatted(bytes));
+        long most = settings.get(MirrorSettings.MAX_RETAINED);
+        if (most > 0 && bytes > most) {
+            found.put(
+                    "retained_log",
+                    "its source keeps %d bytes of log for the mirror, which can fill the disk there".formatted(bytes));
+        }
     }
-}
 
-void duration(long millis, Duration allowed, String allowance) {
+    void duration(long millis, Duration allowed, String allowance) {
         if (!allowed.isZero() && millis > allowed.toMillis()) {
             found.put("overrun", "a refresh takes %d ms, which is longer than its %s".formatted(millis, allowance));
         }

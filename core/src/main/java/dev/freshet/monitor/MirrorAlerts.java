@@ -1,14 +1,15 @@
 package dev.freshet.monitor;
 
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.catalog.mirror.MirrorSettings;
 import dev.freshet.catalog.mirror.MirroredTable;
 import dev.freshet.mirror.Mirrors;
 import dev.freshet.mirror.Progress;
-import dev.freshet.catalog.State;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Finds what is wrong with the mirrors now. What concerns a whole mirror is told of its first table. */
 final class MirrorAlerts {
     private MirrorAlerts() {}
@@ -17,7 +18,9 @@ final class MirrorAlerts {
     static Map<Long, Map<String, String>> of(State state, Mirrors mirrors) {
         Map<Long, Map<String, String>> found = new LinkedHashMap<>();
         for (Mirror mirror : state.mirrors().values()) {
-            List<MirroredTable> tables = mirror.tables().values().stream().filter(table -> table.id() != 0).toList();
+            List<MirroredTable> tables = mirror.tables().values().stream()
+                    .filter(table -> table.id() != 0)
+                    .toList();
             for (MirroredTable table : tables) {
                 AlertRules rules = new AlertRules(MirrorSettings.of(mirror.settings()));
                 if (table.status() == MirroredTable.Status.STOPPED) {

@@ -1,6 +1,5 @@
 package dev.freshet.monitor;
 
-import dev.freshet.mirror.Mirrors;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
@@ -14,6 +13,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
+import dev.freshet.mirror.Mirrors;
 import dev.freshet.schedule.Background;
 import dev.freshet.schedule.ManagedViewScheduler;
 import dev.freshet.schedule.RunStatus;
@@ -92,7 +92,9 @@ public final class Monitor {
             rules.freshness(health, status.now());
             rules.runs(status, result);
             views.add(health);
-            gather(view, rules.found(), now, holding); } for (ManagedView view : state.schema().all(ManagedView.class)) {
+            gather(view, rules.found(), now, holding);
+        }
+        for (ManagedView view : state.schema().all(ManagedView.class)) {
             ManagedViewScheduler.Status status = background.managed().status(view);
             Checkpoint checkpoint = state.checkpoint(view.id()).orElse(null);
             Settings settings = view.settings();
@@ -112,9 +114,10 @@ public final class Monitor {
                     settings.get(ObjectSettings.TARGET_LAG),
                     "target_lag");
             views.add(health);
-            gather(view, rules.found(), now, holding); }
-MirrorAlerts.of(state, store.part(Mirrors.class))
-        .forEach((id, found) -> gather(state.schema().find(id).orElseThrow(), found, now, holding));
+            gather(view, rules.found(), now, holding);
+        }
+        MirrorAlerts.of(state, store.part(Mirrors.class))
+                .forEach((id, found) -> gather(state.schema().find(id).orElseThrow(), found, now, holding));
         alerts.forEach((key, alert) -> logUnless(holding.containsKey(key), new Alert.Event(alert, false, now)));
         holding.forEach((key, alert) -> logUnless(alerts.containsKey(key), new Alert.Event(alert, true, now)));
         alerts = holding;
@@ -143,7 +146,8 @@ MirrorAlerts.of(state, store.part(Mirrors.class))
         return named;
     }
 
-    private void gather(Definition view, Map<String, String> found, Instant now, Map<Key, Alert> holding) { found.forEach((kind, message) -> {
+    private void gather(Definition view, Map<String, String> found, Instant now, Map<Key, Alert> holding) {
+        found.forEach((kind, message) -> {
             Key key = new Key(view.id(), kind);
             Alert earlier = alerts.get(key);
             holding.put(key, new Alert(view.name(), kind, message, earlier == null ? now : earlier.since()));

@@ -1,8 +1,5 @@
 package dev.freshet.query;
 
-import dev.freshet.mirror.MirroredTables;
-import dev.freshet.mirror.SingleReads;
-import dev.freshet.analyze.data.SourceCall;
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 
 import dev.freshet.access.Authority;
@@ -10,6 +7,7 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.analyze.data.DataSources;
+import dev.freshet.analyze.data.SourceCall;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.LoadStatus;
@@ -29,6 +27,8 @@ import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Formats;
 import dev.freshet.incremental.Stage;
+import dev.freshet.mirror.MirroredTables;
+import dev.freshet.mirror.SingleReads;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -145,7 +145,8 @@ final class StatementSources implements Sources, DataSources {
             return Optional.empty();
         }
         requireCurrent(definition);
-CompiledView view = planner.compile(definition, snapshot); if (onlyDescribes) {
+        CompiledView view = planner.compile(definition, snapshot);
+        if (onlyDescribes) {
             return Optional.of(Plans.replaceScans(
                     reader.timed(view, view.staged().result()),
                     scan -> isStage(scan) ? withPendingChange(view, scan) : scan));
@@ -354,25 +355,26 @@ CompiledView view = planner.compile(definition, snapshot); if (onlyDescribes) {
 
     @Override
     public TableDefinition current(TableDefinition table) {
-requireCurrent(table);
+        requireCurrent(table);
         return isListingColumns ? table : RemoteKind.current(snapshot, table);
     }
 
     private void requireCurrent(Definition read) {
-    if (!onlyDescribes) {
-        MirroredTables.requireCurrent(snapshot.state(), read, planner.authority());
+        if (!onlyDescribes) {
+            MirroredTables.requireCurrent(snapshot.state(), read, planner.authority());
+        }
     }
-}
 
-@Override
-public Plan sourceTable(SourceCall call) {
-    if (isUnchecked || isListingColumns) {
-        throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
+    @Override
+    public Plan sourceTable(SourceCall call) {
+        if (isUnchecked || isListingColumns) {
+            throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
+        }
+        return SingleReads.of(snapshot, planner.inputs(), call, !onlyDescribes);
     }
-    return SingleReads.of(snapshot, planner.inputs(), call, !onlyDescribes);
-}
 
-@Override public Plan remoteFunction(TableEngine engine) {
+    @Override
+    public Plan remoteFunction(TableEngine engine) {
         if (isUnchecked || isListingColumns) {
             throw new QueryException(ACCESS_DENIED, "The columns cannot be inferred without reading the data");
         }
@@ -408,7 +410,7 @@ public Plan sourceTable(SourceCall call) {
     @Override
     public Plan stream(StreamDefinition stream) {
         snapshot.schema().find(stream.source()).ifPresent(this::requireCurrent);
-planner.shield(snapshot.schema(), stream.source());
+        planner.shield(snapshot.schema(), stream.source());
         return planner.streams(snapshot).read(stream, notes.givesReceipt(stream));
     }
 

@@ -1,11 +1,8 @@
 package dev.freshet.session;
 
 import dev.freshet.access.Login;
-import dev.freshet.statement.ddl.MirrorHandler;
-import dev.freshet.mirror.Mirrors;
-import dev.freshet.storage.commit.Store;
-import dev.freshet.statement.query.SubscribeHandler;
 import dev.freshet.context.SessionState;
+import dev.freshet.mirror.Mirrors;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Statement;
@@ -20,11 +17,14 @@ import dev.freshet.statement.ddl.AlterHandler;
 import dev.freshet.statement.ddl.CreateTableHandler;
 import dev.freshet.statement.ddl.Creation;
 import dev.freshet.statement.ddl.DatabaseHandler;
+import dev.freshet.statement.ddl.MirrorHandler;
 import dev.freshet.statement.ddl.RenameHandler;
 import dev.freshet.statement.ddl.StreamHandler;
 import dev.freshet.statement.query.SelectHandler;
 import dev.freshet.statement.query.ShowHandler;
+import dev.freshet.statement.query.SubscribeHandler;
 import dev.freshet.statement.view.ViewStatements;
+import dev.freshet.storage.commit.Store;
 import java.io.InputStream;
 
 /**
@@ -33,16 +33,22 @@ import java.io.InputStream;
  * @param data is what an INSERT without rows of its own reads
  */
 record Execution(
-        Instance instance, SessionState session, Login login, Caller caller, QueryPlanner planner, Reply reply, InputStream data) {
+        Instance instance,
+        SessionState session,
+        Login login,
+        Caller caller,
+        QueryPlanner planner,
+        Reply reply,
+        InputStream data) {
     SelectHandler selects() {
         return new SelectHandler(caller, planner, reply);
     }
 
     SubscribeHandler subscriptions() {
-    return new SubscribeHandler(caller, planner, reply, login, instance.feeds());
-}
+        return new SubscribeHandler(caller, planner, reply, login, instance.feeds());
+    }
 
-ShowHandler shows() {
+    ShowHandler shows() {
         return new ShowHandler(caller, planner, reply);
     }
 
@@ -59,19 +65,19 @@ ShowHandler shows() {
     }
 
     MirrorHandler mirrors() {
-    Store store = instance.store();
-    return new MirrorHandler(caller, store, store.part(Mirrors.class), instance.background(), reply);
-}
-
-void attach(Statement.Attach command) {
-    if (mirrors().handles(command)) {
-        mirrors().attach(command);
-    } else {
-        renames().attach(command);
+        Store store = instance.store();
+        return new MirrorHandler(caller, store, store.part(Mirrors.class), instance.background(), reply);
     }
-}
 
-RenameHandler renames() {
+    void attach(Statement.Attach command) {
+        if (mirrors().handles(command)) {
+            mirrors().attach(command);
+        } else {
+            renames().attach(command);
+        }
+    }
+
+    RenameHandler renames() {
         return new RenameHandler(caller, planner, instance.background());
     }
 

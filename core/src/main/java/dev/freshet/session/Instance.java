@@ -1,7 +1,5 @@
 package dev.freshet.session;
 
-import dev.freshet.subscription.Feeds;
-import dev.freshet.mirror.Mirrors;
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.access.Logins;
 import dev.freshet.catalog.TableKinds;
@@ -14,6 +12,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.context.TableDefaults;
 import dev.freshet.format.file.FileAccess;
+import dev.freshet.mirror.Mirrors;
 import dev.freshet.monitor.Monitor;
 import dev.freshet.query.Queries;
 import dev.freshet.schedule.Background;
@@ -25,6 +24,7 @@ import dev.freshet.storage.memory.MemoryBudget;
 import dev.freshet.storage.memory.MemoryLimit;
 import dev.freshet.storage.memory.ResidentTable;
 import dev.freshet.storage.table.DeduplicationLog;
+import dev.freshet.subscription.Feeds;
 import dev.freshet.system.Activities;
 import dev.freshet.system.Counters;
 import dev.freshet.system.SystemCatalog;
@@ -54,7 +54,8 @@ public record Instance(
         Activities activities,
         QueryLogViews queryLogViews,
         Logins logins,
-        SharedCommits commits, Feeds feeds,
+        SharedCommits commits,
+        Feeds feeds,
         Settings defaults,
         Settings limits)
         implements AutoCloseable {
@@ -98,7 +99,7 @@ public record Instance(
         ResidentTable.followCommits(store, tasks, memory);
         store.addPart(MemoryBudget.class, memory);
         store.addPart(KnownChanges.class, residents);
-store.addPart(Mirrors.class, new Mirrors(store, tasks));
+        store.addPart(Mirrors.class, new Mirrors(store, tasks));
         Queries queries = new Queries(store, new ViewCompiler(), residents, systemTables, counters, files);
         Background background = Background.of(tasks, queries, defaults);
         Activities activities = new Activities(limits.get(ObjectSettings.MAX_CONCURRENT_QUERIES), counters);
@@ -115,7 +116,8 @@ store.addPart(Mirrors.class, new Mirrors(store, tasks));
                 activities,
                 new QueryLogViews(tasks, queries, activities),
                 logins,
-                new SharedCommits(counters), new Feeds(store, tasks, limits),
+                new SharedCommits(counters),
+                new Feeds(store, tasks, limits),
                 defaults,
                 limits);
         instance.restores().afterOpening();

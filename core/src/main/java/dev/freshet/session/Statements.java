@@ -46,7 +46,10 @@ final class Statements {
                         Statement.Select.class,
                         RequiredPrivileges::nothing,
                         (run, it) -> run.selects().run(it.query())),
-reads(Statement.Subscribe.class, RequiredPrivileges::nothing, (run, it) -> run.subscriptions().run(it)),
+                reads(
+                        Statement.Subscribe.class,
+                        RequiredPrivileges::nothing,
+                        (run, it) -> run.subscriptions().run(it)),
                 reads(
                         Statement.Explain.class,
                         RequiredPrivileges::nothing,
@@ -114,9 +117,18 @@ reads(Statement.Subscribe.class, RequiredPrivileges::nothing, (run, it) -> run.s
                         Statement.DropDatabase.class,
                         (needs, it) -> needs.onDatabase(Privilege.DROP_DATABASE, it.name()),
                         (run, it) -> run.mirrors().drop(it)),
-writes(Statement.CreateMirror.class, (needs, it) -> needs.onDatabase(Privilege.CREATE_DATABASE, it.name()), (run, it) -> run.mirrors().create(it)),
-writes(Statement.AlterMirror.class, (needs, it) -> needs.onDatabase(Privilege.ALTER_SETTINGS, it.name()), (run, it) -> run.mirrors().alter(it)),
-reads(Statement.SyncDatabase.class, (needs, it) -> needs.seeDatabase(it.name()), (run, it) -> run.mirrors().sync(it)),
+                writes(
+                        Statement.CreateMirror.class,
+                        (needs, it) -> needs.onDatabase(Privilege.CREATE_DATABASE, it.name()),
+                        (run, it) -> run.mirrors().create(it)),
+                writes(
+                        Statement.AlterMirror.class,
+                        (needs, it) -> needs.onDatabase(Privilege.ALTER_SETTINGS, it.name()),
+                        (run, it) -> run.mirrors().alter(it)),
+                reads(
+                        Statement.SyncDatabase.class,
+                        (needs, it) -> needs.seeDatabase(it.name()),
+                        (run, it) -> run.mirrors().sync(it)),
                 writes(Statement.CreateTable.class, RequiredPrivileges::createTable, Execution::createTable),
                 writes(
                         Statement.CreateDictionary.class,
@@ -182,10 +194,7 @@ reads(Statement.SyncDatabase.class, (needs, it) -> needs.seeDatabase(it.name()),
                         Statement.InsertIntoFile.class,
                         (needs, it) -> needs.global(Privilege.FILE),
                         (run, it) -> new FileInsertHandler(run.caller(), run.planner(), run.reply()).run(it)),
-                writes(
-                        Statement.Attach.class,
-                        RequiredPrivileges::attach,
-                        Execution::attach),
+                writes(Statement.Attach.class, RequiredPrivileges::attach, Execution::attach),
                 writes(
                         Statement.CreateWorkload.class,
                         (needs, it) ->

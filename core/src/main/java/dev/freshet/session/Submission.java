@@ -1,8 +1,7 @@
 package dev.freshet.session;
 
-import dev.freshet.statement.CountingSink;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -35,6 +34,7 @@ import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.CountingSink;
 import dev.freshet.statement.Reply;
 import dev.freshet.statement.dml.InsertHandler;
 import dev.freshet.storage.commit.Write;
@@ -79,7 +79,7 @@ public final class Submission {
     private final Instance instance;
     private final SessionState session;
     private final Login login;
-private final boolean isOwner;
+    private final boolean isOwner;
     private final Options options;
     private final Activity activity;
 
@@ -99,7 +99,7 @@ private final boolean isOwner;
         this.instance = instance;
         this.session = session;
         this.login = login;
-this.isOwner = login.equals(Login.OWNER);
+        this.isOwner = login.equals(Login.OWNER);
         this.options = options;
         this.data = options.data();
         this.sent = options.sent();
@@ -229,12 +229,12 @@ this.isOwner = login.equals(Login.OWNER);
         activity.commented(settings.get(QuerySettings.LOG_COMMENT));
         cancellation.limitMemoryTo(settings.get(QuerySettings.MAX_MEMORY_USAGE));
         Command.Outfile outfile = command.outfile();
-if (!(command.statement() instanceof Statement.Subscribe)) {
-    cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
-    cancellation.limitTo(instance.limits(), ObjectSettings.MAX_STATEMENT_TIME);
-} else if (outfile != null) {
-    throw new QueryException(NOT_IMPLEMENTED, "A subscription has no end, so it cannot go INTO OUTFILE");
-}
+        if (!(command.statement() instanceof Statement.Subscribe)) {
+            cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
+            cancellation.limitTo(instance.limits(), ObjectSettings.MAX_STATEMENT_TIME);
+        } else if (outfile != null) {
+            throw new QueryException(NOT_IMPLEMENTED, "A subscription has no end, so it cannot go INTO OUTFILE");
+        }
         String format = Objects.requireNonNullElse(
                 command.format(), outfile == null ? options.defaultFormat() : Outfile.format(outfile));
         Formats.output(format);

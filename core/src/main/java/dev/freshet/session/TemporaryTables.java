@@ -31,7 +31,8 @@ public final class TemporaryTables {
                         Environment.INTERNAL,
                         Authority.UNCHECKED,
                         new Cancellation());
-                new DatabaseHandler(caller, instance.background()).drop(new Statement.DropDatabase(database, true), write -> {});
+                new DatabaseHandler(caller, instance.background())
+                        .drop(new Statement.DropDatabase(database, true), write -> {});
             }
         } catch (QueryException failure) {
             System.getLogger(TemporaryTables.class.getName())

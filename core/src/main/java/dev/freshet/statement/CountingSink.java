@@ -31,12 +31,12 @@ public record CountingSink(ResultSink sink, Activity activity) implements Result
     }
 
     @Override
-public void flush() {
-    sink.flush();
-}
+    public void flush() {
+        sink.flush();
+    }
 
-@Override
-public void finish() {
+    @Override
+    public void finish() {
         sink.finish();
     }
 }

@@ -3,6 +3,7 @@ package dev.freshet.subscription;
 import dev.freshet.type.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A query's whole result, in its order. Equal rows may occur several times. */
 public record Answer(Basis basis, List<Field> columns, List<List<@Nullable Object>> rows, long bytes) {
     private static final int BYTES_FOR_A_ROW = 64;

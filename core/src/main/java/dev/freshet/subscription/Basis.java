@@ -1,7 +1,8 @@
 package dev.freshet.subscription;
 
-import java.util.Set;
 import dev.freshet.catalog.State;
+import java.util.Set;
+
 /**
  * What a query's result was computed from, and so the commits after which it must be computed again.
  *
@@ -14,7 +15,8 @@ public record Basis(State definitions, Set<Long> tables, boolean changesUnseen, 
     public boolean hasDefinitionsOf(State state) {
         return state.schema() == definitions.schema()
                 && state.accounts() == definitions.accounts()
-                && state.functions() == definitions.functions() && state.mirrors() == definitions.mirrors();
+                && state.functions() == definitions.functions()
+                && state.mirrors() == definitions.mirrors();
     }
 
     boolean holdsIn(State state) {

@@ -1,17 +1,19 @@
 package dev.freshet.subscription;
 
-import dev.freshet.context.Cancellation;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
-import dev.freshet.error.QueryException;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.Set;
-import dev.freshet.storage.commit.Store;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.commit.Store;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The result of one query, which all its subscribers share. It has no thread: a commit wakes one idle subscriber, who computes the
  * result for all. So a subscriber who is stuck on its connection holds up nobody, and nothing is computed for one who is not ready.
@@ -50,7 +52,7 @@ public final class Feed {
 
     /** A history with every commit that was acknowledged before the call. */
     public History current(Query query, Cancellation cancellation) {
-        
+
         try {
             while (!computing.tryLock(TICK_NANOS, TimeUnit.NANOSECONDS)) {
                 cancellation.check();

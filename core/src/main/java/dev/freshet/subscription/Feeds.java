@@ -2,18 +2,20 @@ package dev.freshet.subscription;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.time.Duration;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
-import java.util.Map;
-import dev.freshet.context.ObjectSettings;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.Settings;
-import dev.freshet.storage.commit.Store;
 import static dev.freshet.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
+
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.commit.Store;
 import dev.freshet.task.Task;
 import dev.freshet.task.Tasks;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
 /** A database's feeds, and the limits on its subscriptions. A feed stays for a while without subscribers, so that one can resume. */
 public final class Feeds {
     /** Each subscriber has a thread. */

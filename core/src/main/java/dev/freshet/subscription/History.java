@@ -1,9 +1,10 @@
 package dev.freshet.subscription;
 
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.freshet.collect.Lists;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
+
 /**
  * A query's latest result, with the changes that led to it. It never changes, so any number of subscribers can send from it.
  *
@@ -34,7 +35,9 @@ public record History(Answer answer, long step, long version, List<Change> recen
         // The latest change always stays, so a subscriber who keeps up never has to start afresh.
         int first = all.size() - 1;
         long room = Math.max(MIN_KEPT_BYTES, next.bytes()) - change.bytes();
-        while (first > 0 && all.size() - first < MAX_CHANGES && room >= all.get(first - 1).bytes()) {
+        while (first > 0
+                && all.size() - first < MAX_CHANGES
+                && room >= all.get(first - 1).bytes()) {
             room -= all.get(--first).bytes();
         }
         return new History(

@@ -1,19 +1,20 @@
 package dev.freshet.subscription;
 
 import dev.freshet.block.BlockBuilder;
-import dev.freshet.context.ChangeAction;
-import dev.freshet.type.Field;
-import java.util.List;
 import dev.freshet.collect.Lists;
-import org.jspecify.annotations.Nullable;
+import dev.freshet.context.ChangeAction;
 import dev.freshet.context.ResultSink;
+import dev.freshet.type.Field;
 import dev.freshet.type.Types;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Writes what a subscriber gets: rows with an action and a version. A mark is a row whose own columns have their types' defaults. */
 public final class Messages {
     private static final int BLOCK_ROWS = 2048;
 
     private final ResultSink sink;
-    
+
     private final List<@Nullable Object> blank;
     private final BlockBuilder block;
     private int rows;
@@ -22,8 +23,10 @@ public final class Messages {
     public Messages(ResultSink sink, List<Field> columns) {
         List<Field> all = Lists.concat(columns, ChangeAction.COLUMNS);
         this.sink = sink;
-        
-        blank = columns.stream().<@Nullable Object>map(column -> Types.defaultValue(column.type())).toList();
+
+        blank = columns.stream()
+                .<@Nullable Object>map(column -> Types.defaultValue(column.type()))
+                .toList();
         block = new BlockBuilder(all.stream().map(Field::type).toList());
         sink.flush();
         sink.start(all);

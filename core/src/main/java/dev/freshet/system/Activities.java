@@ -41,7 +41,7 @@ public final class Activities {
     private static final int LONGEST_ERROR = 2000;
     private static final String INSERT = Statement.Insert.class.getSimpleName();
     private static final String SUBSCRIBE = Statement.Subscribe.class.getSimpleName();
-private static final String KILL = Statement.Kill.class.getSimpleName();
+    private static final String KILL = Statement.Kill.class.getSimpleName();
 
     private record Failure(ErrorCode code, Position position, String reason) {
         /** Whether it refuses the statement's words themselves. */
@@ -101,7 +101,9 @@ private static final String KILL = Statement.Kill.class.getSimpleName();
     /** KILL QUERY gets in past the limit, as it is the way to make room. Subscriptions have a limit of their own. */
     public synchronized void admit(Activity activity, Statement statement) {
         activity.kind = statement.getClass().getSimpleName();
-        if (mostRunning > 0 && isLimited(activity) && running.stream().filter(Activities::isLimited).count() >= mostRunning) {
+        if (mostRunning > 0
+                && isLimited(activity)
+                && running.stream().filter(Activities::isLimited).count() >= mostRunning) {
             throw new QueryException(
                     TOO_MANY_SIMULTANEOUS_QUERIES,
                     "Too many simultaneous queries: max_concurrent_queries is " + mostRunning);
@@ -118,10 +120,10 @@ private static final String KILL = Statement.Kill.class.getSimpleName();
     }
 
     private static boolean isLimited(Activity activity) {
-    return !activity.kind.equals(KILL) && !activity.kind.equals(SUBSCRIBE);
-}
+        return !activity.kind.equals(KILL) && !activity.kind.equals(SUBSCRIBE);
+    }
 
-public synchronized void end(Activity activity, @Nullable QueryException failure, boolean isLogged) {
+    public synchronized void end(Activity activity, @Nullable QueryException failure, boolean isLogged) {
         parsing.remove(activity);
         boolean started = running.remove(activity);
         counters.add(Counters.Event.QUERY, 1);

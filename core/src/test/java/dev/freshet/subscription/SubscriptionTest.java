@@ -88,7 +88,15 @@ class SubscriptionTest {
 
     @BeforeEach
     void open(@TempDir Path folder) {
-        db = new TestDatabase(folder, Map.of("max_subscriptions", "3", "max_subscription_memory_usage", "2000000", "max_concurrent_queries", "1"));
+        db = new TestDatabase(
+                folder,
+                Map.of(
+                        "max_subscriptions",
+                        "3",
+                        "max_subscription_memory_usage",
+                        "2000000",
+                        "max_concurrent_queries",
+                        "1"));
         db.execute(
                 "CREATE TABLE sales (id UInt32, shop String, amount UInt32) ORDER BY id",
                 "INSERT INTO sales VALUES (1, 'a', 10), (2, 'b', 5)",
@@ -133,7 +141,9 @@ class SubscriptionTest {
                         switch (random.nextInt(4)) {
                             case 0 -> "DELETE FROM sales WHERE id % 5 = " + random.nextInt(5);
                             case 1 -> "UPDATE sales SET shop = 's%d' WHERE id %% 3 = 1".formatted(random.nextInt(3));
-                            default -> "INSERT INTO sales VALUES (%d, 's%d', %d)".formatted(step + 3, random.nextInt(3), random.nextInt(9));
+                            default ->
+                                "INSERT INTO sales VALUES (%d, 's%d', %d)"
+                                        .formatted(step + 3, random.nextInt(3), random.nextInt(9));
                         });
                 List<String> after = db.rows(query).stream().sorted().toList();
                 if (!after.equals(before)) {
@@ -146,7 +156,8 @@ class SubscriptionTest {
 
     @Test
     void parametersAndHeartbeats() throws Exception {
-        try (Subscriber one = subscribe("SUBSCRIBE SELECT total FROM totals WHERE shop = {shop:String} SETTINGS subscribe_heartbeat = 0.1")) {
+        try (Subscriber one = subscribe(
+                "SUBSCRIBE SELECT total FROM totals WHERE shop = {shop:String} SETTINGS subscribe_heartbeat = 0.1")) {
             assertThat(one.next()).containsExactly("RESET", "INSERT 5", "COMMIT");
             assertThat(one.next()).containsExactly("HEARTBEAT");
         }
@@ -213,7 +224,9 @@ class SubscriptionTest {
     @Test
     void aTokenThatExpiresEndsIt() throws Exception {
         db.execute("CREATE USER ann IDENTIFIED BY 'a long password'", "GRANT SELECT, CREATE TOKEN ON *.* TO ann");
-        String token = (String) db.login("ann", "a long password").execute("CREATE TOKEN VALID FOR INTERVAL 3 SECOND").get(0, 0);
+        String token = (String) db.login("ann", "a long password")
+                .execute("CREATE TOKEN VALID FOR INTERVAL 3 SECOND")
+                .get(0, 0);
         try (Subscriber ann = new Subscriber(db.login("ann", token), TOTALS)) {
             ann.next();
             assertThat(ann.failure()).isEqualTo(ErrorCode.AUTHENTICATION_FAILED);

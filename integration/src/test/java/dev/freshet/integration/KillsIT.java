@@ -3,11 +3,6 @@ package dev.freshet.integration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +60,8 @@ class KillsIT {
             flows.set(false);
             long count = sent.join();
 
-            Database.await("the last message", () -> Long.parseLong(server.ask("SELECT uniqExact(n) FROM events")) == count);
+            Database.await(
+                    "the last message", () -> Long.parseLong(server.ask("SELECT uniqExact(n) FROM events")) == count);
             server.ask("REFRESH MATERIALIZED VIEW archive");
             for (String table : List.of("events", "lake")) {
                 assertThat(server.ask("SELECT count(), uniqExact(n), max(n) FROM " + table))

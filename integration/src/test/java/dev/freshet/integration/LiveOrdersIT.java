@@ -1,15 +1,16 @@
 package dev.freshet.integration;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
-import java.nio.file.Files;
-import java.util.HashSet;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
@@ -22,27 +23,40 @@ class LiveOrdersIT {
     @Test
     void theChartMoves() throws IOException {
         int first = Program.freePort();
-        Stream.generate(Program::freePort).limit(2).forEach(port -> assertThat(port - first).isLessThan(3));
+        Stream.generate(Program::freePort)
+                .limit(2)
+                .forEach(port -> assertThat(port - first).isLessThan(3));
         Files.deleteIfExists(Path.of("target/live-orders.log"));
         ChromeDriver browser = new ChromeDriver(
                 new ChromeDriverService.Builder()
-                        .usingDriverExecutable(new File(System.getProperty("freshet.chromedriver", "/usr/bin/chromedriver")))
+                        .usingDriverExecutable(
+                                new File(System.getProperty("freshet.chromedriver", "/usr/bin/chromedriver")))
                         .build(),
                 new ChromeOptions()
                         .setBinary(System.getProperty("freshet.chromium", "/usr/bin/chromium"))
-                        .addArguments("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"));
+                        .addArguments(
+                                "--headless",
+                                "--no-sandbox",
+                                "--disable-dev-shm-usage",
+                                "--disable-background-networking"));
         // The checkout's own launcher would build again, under the tests that are running.
         Map<String, String> environment = Map.of(
-                "PORT", "" + first,
-                "FRESHET", Path.of("../dist/bin/freshet").toAbsolutePath().toString(),
-                "FRESHET_PROGRAM", Path.of("../server/target").toAbsolutePath().toString(),
-                "FRESHET_CONNECTORS", Path.of("../connectors").toAbsolutePath() + "/{}/target/lib");
+                "PORT",
+                "" + first,
+                "FRESHET",
+                Path.of("../dist/bin/freshet").toAbsolutePath().toString(),
+                "FRESHET_PROGRAM",
+                Path.of("../server/target").toAbsolutePath().toString(),
+                "FRESHET_CONNECTORS",
+                Path.of("../connectors").toAbsolutePath() + "/{}/target/lib");
         try (Program example = new Program("live-orders", List.of("../examples/live-orders/run"), environment)) {
             example.awaitPort(first);
             Database.await("the address", () -> example.endOfLog().contains("Open "));
             browser.get(example.endOfLog().replaceFirst("(?s).*Open (\\S+).*", "$1"));
             Set<String> charts = new HashSet<>();
-            Database.await("the chart to move", () -> charts.add(browser.findElement(By.id("chart")).getText()) && charts.size() > 4);
+            Database.await(
+                    "the chart to move",
+                    () -> charts.add(browser.findElement(By.id("chart")).getText()) && charts.size() > 4);
 
             assertThat(browser.findElements(By.className("bar"))).hasSize(6);
             assertThat(browser.findElement(By.id("status")).getText()).startsWith("It shows version");

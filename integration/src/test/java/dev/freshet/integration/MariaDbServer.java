@@ -1,7 +1,6 @@
 package dev.freshet.integration;
 
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Debian's MariaDB, or MySQL if the property {@code freshet.mysql} names its mysqld. */
 final class MariaDbServer extends SourceServer {
@@ -10,15 +9,22 @@ final class MariaDbServer extends SourceServer {
     MariaDbServer() {
         super("mariadb");
         String data = "--datadir=" + folder.resolve("data");
-        run(MYSQL.isEmpty()
-                ? unprivileged("mariadb-install-db", "--no-defaults", data, "--auth-root-authentication-method=normal", "--skip-test-db")
-                : unprivileged(MYSQL, "--no-defaults", data, "--initialize-insecure"));
+        run(
+                MYSQL.isEmpty()
+                        ? unprivileged(
+                                "mariadb-install-db",
+                                "--no-defaults",
+                                data,
+                                "--auth-root-authentication-method=normal",
+                                "--skip-test-db")
+                        : unprivileged(MYSQL, "--no-defaults", data, "--initialize-insecure"));
         createCertificate();
         start();
         execute(
                 "",
                 "CREATE USER reader IDENTIFIED BY '" + PASSWORD + "'",
-                "GRANT REPLICATION SLAVE, REPLICATION CLIENT" + (MYSQL.isEmpty() ? "" : ", RELOAD") + " ON *.* TO reader");
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT" + (MYSQL.isEmpty() ? "" : ", RELOAD")
+                        + " ON *.* TO reader");
     }
 
     @Override

@@ -1,23 +1,20 @@
 package dev.freshet.integration;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.junit.jupiter.api.AutoClose;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /**
  * Kills Freshet and its source in turn under pgbench's transactions, each of which adds one amount to an account, a teller and a
@@ -37,7 +34,10 @@ class MirrorKillsIT {
             source.createDatabase(BANK);
             source.run(source.pgbench(BANK, "--initialize"));
             survive(source, () -> {
-                try (Program bench = new Program("pgbench", source.pgbench(BANK, "--no-vacuum", "--client=2", "--rate=300", "--time=3600"), Map.of())) {
+                try (Program bench = new Program(
+                        "pgbench",
+                        source.pgbench(BANK, "--no-vacuum", "--client=2", "--rate=300", "--time=3600"),
+                        Map.of())) {
                     while (flows.get() && bench.isAlive()) {
                         pause(50);
                     }
@@ -50,10 +50,14 @@ class MirrorKillsIT {
     void mariaDb() {
         try (MariaDbServer source = new MariaDbServer()) {
             source.createDatabase(BANK);
-            Map.of("accounts", ACCOUNTS, "tellers", TELLERS, "branches", 1).forEach((table, rows) -> source.execute(
-                    BANK,
-                    "CREATE TABLE pgbench_%s (%2$sid int PRIMARY KEY, %2$sbalance int)".formatted(table, table.charAt(0)),
-                    IntStream.rangeClosed(1, rows).mapToObj(id -> "(" + id + ", 0)").collect(joining(",", "INSERT INTO pgbench_" + table + " VALUES ", ""))));
+            Map.of("accounts", ACCOUNTS, "tellers", TELLERS, "branches", 1)
+                    .forEach((table, rows) -> source.execute(
+                            BANK,
+                            "CREATE TABLE pgbench_%s (%2$sid int PRIMARY KEY, %2$sbalance int)"
+                                    .formatted(table, table.charAt(0)),
+                            IntStream.rangeClosed(1, rows)
+                                    .mapToObj(id -> "(" + id + ", 0)")
+                                    .collect(joining(",", "INSERT INTO pgbench_" + table + " VALUES ", ""))));
             Random random = new Random(1);
             survive(source, () -> {
                 try (Connection connection = source.connect(BANK);
@@ -91,7 +95,8 @@ class MirrorKillsIT {
         try (PackagedServer server = new PackagedServer("mirror-kills")) {
             server.ask("CREATE DATABASE bank ENGINE = " + source.engineFor(BANK));
             server.ask(TABLES.stream()
-                    .map(table -> "SELECT '%s' AS kind, sum(%sbalance) AS total FROM bank.pgbench_%1$s".formatted(table, table.charAt(0)))
+                    .map(table -> "SELECT '%s' AS kind, sum(%sbalance) AS total FROM bank.pgbench_%1$s"
+                            .formatted(table, table.charAt(0)))
                     .collect(joining(" UNION ALL ", "CREATE MATERIALIZED VIEW totals AS ", "")));
             // This kill mostly lands in the first copy.
             pause(random.nextInt(1000));
@@ -117,8 +122,10 @@ class MirrorKillsIT {
             writer.join();
             server.ask("SYSTEM SYNC DATABASE bank");
             for (String table : TABLES) {
-                String query = "SELECT %1$sid, %1$sbalance FROM %%spgbench_%2$s ORDER BY 1".formatted(table.charAt(0), table);
-                assertThat(server.ask(query.formatted("bank.")).lines().toList()).isEqualTo(source.execute(BANK, query.formatted("")));
+                String query =
+                        "SELECT %1$sid, %1$sbalance FROM %%spgbench_%2$s ORDER BY 1".formatted(table.charAt(0), table);
+                assertThat(server.ask(query.formatted("bank.")).lines().toList())
+                        .isEqualTo(source.execute(BANK, query.formatted("")));
             }
         } finally {
             flows.set(false);

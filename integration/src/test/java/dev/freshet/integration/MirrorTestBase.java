@@ -1,30 +1,28 @@
 package dev.freshet.integration;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
-import dev.freshet.error.ErrorCode;
-import java.net.InetAddress;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
+
 import dev.freshet.Session;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
+import dev.freshet.error.ErrorCode;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
-import org.junit.jupiter.api.AutoClose;
 
 /** What holds for mirrors of both kinds. Each test has a database of its own on the source, mirrored as m. */
 @Timeout(180)
@@ -56,7 +54,8 @@ abstract class MirrorTestBase {
     @AfterEach
     void close() {
         try (Database closing = db) {
-            for (String view : closing.rows("SELECT name FROM system.tables WHERE database = 'default' AND engine = 'MaterializedView'")) {
+            for (String view : closing.rows(
+                    "SELECT name FROM system.tables WHERE database = 'default' AND engine = 'MaterializedView'")) {
                 closing.execute("DROP VIEW " + view);
             }
             closing.execute("DROP DATABASE IF EXISTS m");
@@ -110,7 +109,9 @@ abstract class MirrorTestBase {
 
         assertOrdersEqual();
         assertThat(db.rows("SELECT * FROM revenue ORDER BY land")).containsExactly("DE\t20", "IT\t6");
-        assertThat(changes()).containsExactly("1\t10\tDELETE\tfalse", "1\t20\tINSERT\ttrue", "2\t20\tDELETE\ttrue", "4\t1\tINSERT\tfalse");
+        assertThat(changes())
+                .containsExactly(
+                        "1\t10\tDELETE\tfalse", "1\t20\tINSERT\ttrue", "2\t20\tDELETE\ttrue", "4\t1\tINSERT\tfalse");
         source("TRUNCATE TABLE orders", "INSERT INTO orders VALUES (9, 1, 9)");
         assertThat(synced("SELECT * FROM revenue")).containsExactly("DE\t9");
     }
@@ -132,7 +133,9 @@ abstract class MirrorTestBase {
             switch (random.nextInt(8)) {
                 case 0 -> db.restart();
                 case 1 -> cutConnections();
-                case 2, 3, 4 -> assertThat(synced("SELECT * FROM m.t ORDER BY a, b")).isEqualTo(source("SELECT * FROM t ORDER BY a, b"));
+                case 2, 3, 4 ->
+                    assertThat(synced("SELECT * FROM m.t ORDER BY a, b"))
+                            .isEqualTo(source("SELECT * FROM t ORDER BY a, b"));
                 default -> {}
             }
         }
@@ -161,12 +164,17 @@ abstract class MirrorTestBase {
         mirrorOrders();
         db.execute("SYSTEM STOP EXTERNAL WRITES");
         db.restart();
-        source("UPDATE orders SET total = 11 WHERE id = 1", "DELETE FROM orders WHERE id = 2", "INSERT INTO orders VALUES (4, 2, 1)");
+        source(
+                "UPDATE orders SET total = 11 WHERE id = 1",
+                "DELETE FROM orders WHERE id = 2",
+                "INSERT INTO orders VALUES (4, 2, 1)");
         loseLog();
         assertThat(db.rows("SELECT * FROM revenue ORDER BY land")).containsExactly("DE\t30", "FR\t5");
         db.execute("SYSTEM START EXTERNAL WRITES");
 
-        assertThat(changes()).containsExactly("1\t10\tDELETE\ttrue", "1\t11\tINSERT\ttrue", "2\t20\tDELETE\tfalse", "4\t1\tINSERT\tfalse");
+        assertThat(changes())
+                .containsExactly(
+                        "1\t10\tDELETE\ttrue", "1\t11\tINSERT\ttrue", "2\t20\tDELETE\tfalse", "4\t1\tINSERT\tfalse");
         assertThat(db.rows("SELECT * FROM revenue ORDER BY land")).containsExactly("DE\t11", "FR\t6");
     }
 
@@ -187,7 +195,10 @@ abstract class MirrorTestBase {
         mirrorOrders();
         source("ALTER TABLE orders ADD COLUMN note varchar(9) NOT NULL DEFAULT 'old'");
         assertThat(synced("SELECT * FROM m.orders WHERE id = 1")).containsExactly("1\t1\t10\told");
-        source(retype("total", "bigint"), "UPDATE orders SET total = 5000000000 WHERE id = 3", "ALTER TABLE orders DROP COLUMN note");
+        source(
+                retype("total", "bigint"),
+                "UPDATE orders SET total = 5000000000 WHERE id = 3",
+                "ALTER TABLE orders DROP COLUMN note");
         assertThat(synced("SELECT * FROM m.orders WHERE id = 3")).containsExactly("3\t2\t5000000000");
         assertThat(db.rows("SELECT * FROM revenue ORDER BY land")).containsExactly("DE\t30", "FR\t5000000000");
     }
@@ -195,11 +206,15 @@ abstract class MirrorTestBase {
     @Test
     void anyOtherChangeStopsTheTableUntilItIsAttached() {
         mirrorOrders();
-        source(retype("total", "smallint"), "INSERT INTO buyers VALUES (3, 'IT')", "INSERT INTO orders VALUES (4, 3, 1)");
+        source(
+                retype("total", "smallint"),
+                "INSERT INTO buyers VALUES (3, 'IT')",
+                "INSERT INTO orders VALUES (4, 3, 1)");
 
         assertThat(db.failure("SYSTEM SYNC DATABASE m")).hasMessageContaining("from Int32 to Int16");
         for (String read : List.of("m.orders", "revenue", "changes")) {
-            assertThat(db.failure("SELECT count() FROM " + read)).hasMessageContainingAll("is stopped", "ATTACH TABLE m.orders");
+            assertThat(db.failure("SELECT count() FROM " + read))
+                    .hasMessageContainingAll("is stopped", "ATTACH TABLE m.orders");
         }
         assertThat(db.rows("SELECT count() FROM m.buyers")).containsExactly("3");
         assertThat(db.rows("SELECT view, alert FROM system.view_alerts")).containsExactly("orders\tmirror_stopped");
@@ -235,7 +250,8 @@ abstract class MirrorTestBase {
                 "ALTER TABLE m.orders MODIFY TTL toDate(id)")) {
             assertThat(db.failure(change)).hasMessageContaining("is mirrored");
         }
-        assertThat(db.failure("CREATE MATERIALIZED VIEW fired ENGINE = Log AS SELECT id FROM m.orders")).hasMessageContaining("managed view");
+        assertThat(db.failure("CREATE MATERIALIZED VIEW fired ENGINE = Log AS SELECT id FROM m.orders"))
+                .hasMessageContaining("managed view");
         db.execute("OPTIMIZE TABLE m.orders FINAL");
         assertOrdersEqual();
     }
@@ -244,28 +260,39 @@ abstract class MirrorTestBase {
     void aSingleReadNeedsAGrantAndShowsNoPassword() {
         mirrorOrders();
         String function = server().engine().replace("Materialized", "").toLowerCase(Locale.ROOT);
-        String read = "SELECT sum(total) FROM %s('%s', '%s', 'orders', 'reader', '%s')".formatted(function, server().address(), name, SourceServer.PASSWORD);
+        String read = "SELECT sum(total) FROM %s('%s', '%s', 'orders', 'reader', '%s')"
+                .formatted(function, server().address(), name, SourceServer.PASSWORD);
         assertThat(db.rows(read)).containsExactly("35");
         assertThat(db.failure(read.replace(SourceServer.PASSWORD, "wr0ng"))).hasMessageNotContaining("wr0ng");
         db.execute("CREATE VIEW once AS " + read + "; CREATE USER ann; GRANT CREATE DATABASE ON *.* TO ann");
-        for (String shown : List.of("SHOW CREATE DATABASE m", "SHOW CREATE once", "SELECT * FROM system.query_log", "SELECT * FROM system.mirrors")) {
+        for (String shown : List.of(
+                "SHOW CREATE DATABASE m",
+                "SHOW CREATE once",
+                "SELECT * FROM system.query_log",
+                "SELECT * FROM system.mirrors")) {
             assertThat(db.rows(shown)).isNotEmpty().noneMatch(row -> row.contains(SourceServer.PASSWORD));
         }
         try (Session ann = db.freshet().session(db.freshet().login("ann", "", InetAddress.getLoopbackAddress()))) {
             for (String statement : List.of(read, "CREATE DATABASE other ENGINE = " + server().engineFor(name))) {
-                assertThatThrownBy(() -> ann.execute(statement)).hasMessageContaining("the grant " + function.substring(0, 5).toUpperCase(Locale.ROOT));
+                assertThatThrownBy(() -> ann.execute(statement))
+                        .hasMessageContaining(
+                                "the grant " + function.substring(0, 5).toUpperCase(Locale.ROOT));
             }
         }
-        try (Database confined = new Database(folder.resolve("confined"), Map.of("allowed_hosts", Program.HOST + ":1"))) {
+        try (Database confined =
+                new Database(folder.resolve("confined"), Map.of("allowed_hosts", Program.HOST + ":1"))) {
             assertThat(confined.failure(read)).hasMessageContaining("allowed_hosts");
-            assertThat(confined.failure("CREATE DATABASE m ENGINE = " + server().engineFor(name))).hasMessageContaining("allowed_hosts");
+            assertThat(confined.failure("CREATE DATABASE m ENGINE = " + server().engineFor(name)))
+                    .hasMessageContaining("allowed_hosts");
         }
     }
 
     @Test
     void aCertificateIsVerified() {
         source("CREATE TABLE t (id int PRIMARY KEY)");
-        assertThat(db.failure("CREATE DATABASE m ENGINE = " + server().engineFor(name) + " SETTINGS ssl_mode = 'verify_full'").code())
+        assertThat(db.failure("CREATE DATABASE m ENGINE = " + server().engineFor(name)
+                                + " SETTINGS ssl_mode = 'verify_full'")
+                        .code())
                 .isEqualTo(ErrorCode.NETWORK_ERROR);
         mirror(" SETTINGS ssl_mode = 'verify_full', ssl_ca = '" + server().certificate() + "'");
         db.execute("SYSTEM SYNC DATABASE m");
@@ -275,18 +302,26 @@ abstract class MirrorTestBase {
 
     /** Inserts one row before the mirror is made and an equal one after, so that the values come once by the copy and once by the log. */
     void assertMaps(String... columnsValuesAndResults) {
-        List<List<String>> cases = Stream.of(columnsValuesAndResults).map(each -> List.of(each.split(" \\| ", -1))).toList();
+        List<List<String>> cases = Stream.of(columnsValuesAndResults)
+                .map(each -> List.of(each.split(" \\| ", -1)))
+                .toList();
         String values = cases.stream().map(each -> each.get(1)).collect(joining(", "));
         source(
-                IntStream.range(0, cases.size()).mapToObj(i -> "c" + i + " " + cases.get(i).get(0)).collect(joining(", ", "CREATE TABLE t (id int PRIMARY KEY, ", ")")),
+                IntStream.range(0, cases.size())
+                        .mapToObj(i -> "c" + i + " " + cases.get(i).get(0))
+                        .collect(joining(", ", "CREATE TABLE t (id int PRIMARY KEY, ", ")")),
                 "INSERT INTO t VALUES (1, " + values + ")");
         mirror("");
         db.execute("SYSTEM SYNC DATABASE m");
         source("INSERT INTO t VALUES (2, " + values + ")");
         db.execute("SYSTEM SYNC DATABASE m");
         assertSoftly(all -> IntStream.range(0, cases.size())
-                .forEach(i -> all.assertThat(db.rows("SELECT toTypeName(c%d), c%1$d FROM m.t ORDER BY id FORMAT TSV".formatted(i)))
+                .forEach(i -> all.assertThat(
+                                db.rows("SELECT toTypeName(c%d), c%1$d FROM m.t ORDER BY id FORMAT TSV".formatted(i)))
                         .as(cases.get(i).get(0))
-                        .containsExactlyElementsOf(Collections.nCopies(2, cases.get(i).get(2).replace("'UTC'", "\\'UTC\\'") + "\t" + cases.get(i).get(3)))));
+                        .containsExactlyElementsOf(Collections.nCopies(
+                                2,
+                                cases.get(i).get(2).replace("'UTC'", "\\'UTC\\'") + "\t"
+                                        + cases.get(i).get(3)))));
     }
 }

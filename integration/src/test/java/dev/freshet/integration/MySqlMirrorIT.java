@@ -1,16 +1,10 @@
 package dev.freshet.integration;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
+
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 class MySqlMirrorIT extends MirrorTestBase {
     @AutoClose
@@ -88,7 +82,8 @@ class MySqlMirrorIT extends MirrorTestBase {
         db.execute("SYSTEM SYNC DATABASE m");
         source("SET sql_mode = ''", "INSERT INTO t VALUES (1, '0000-00-00')");
 
-        assertThat(db.failure("SYSTEM SYNC DATABASE m")).hasMessageContainingAll("'0000-00-00 00:00:00'", "columns_as_text = 't.since'");
+        assertThat(db.failure("SYSTEM SYNC DATABASE m"))
+                .hasMessageContainingAll("'0000-00-00 00:00:00'", "columns_as_text = 't.since'");
         db.execute("ALTER DATABASE m MODIFY SETTING columns_as_text = 't.since'; ATTACH TABLE m.t");
         assertThat(synced("SELECT since FROM m.t")).containsExactly("0000-00-00 00:00:00");
     }
@@ -103,7 +98,12 @@ class MySqlMirrorIT extends MirrorTestBase {
                 List.of("SET binlog_format = STATEMENT", "UPDATE orders SET total = total + 1"),
                 List.of("SET binlog_row_image = MINIMAL", "UPDATE orders SET total = total + 1"),
                 List.of("XA START 'x'", "DELETE FROM orders", "XA END 'x'", "XA PREPARE 'x'", "XA ROLLBACK 'x'"),
-                List.of("XA START 'x'", "DELETE FROM orders WHERE id = 1", "XA END 'x'", "XA PREPARE 'x'", "XA COMMIT 'x'"),
+                List.of(
+                        "XA START 'x'",
+                        "DELETE FROM orders WHERE id = 1",
+                        "XA END 'x'",
+                        "XA PREPARE 'x'",
+                        "XA COMMIT 'x'"),
                 List.of("FLUSH BINARY LOGS", "INSERT INTO orders VALUES (8, 7, 1)"))) {
             db.execute("SYSTEM SYNC DATABASE m");
             source(session.toArray(String[]::new));
@@ -113,10 +113,18 @@ class MySqlMirrorIT extends MirrorTestBase {
 
     @Test
     void createPrintsWhatMendsEachFault() {
-        source("CREATE TABLE t (id int PRIMARY KEY)", "CREATE USER guest IDENTIFIED BY '" + SourceServer.PASSWORD + "'", "GRANT INSERT ON t TO guest");
+        source(
+                "CREATE TABLE t (id int PRIMARY KEY)",
+                "CREATE USER guest IDENTIFIED BY '" + SourceServer.PASSWORD + "'",
+                "GRANT INSERT ON t TO guest");
         String create = "CREATE DATABASE m ENGINE = " + SERVER.engineFor(name).replace("reader", "guest");
 
-        source(db.failure(create).reason().lines().skip(1).map(line -> line.substring(line.indexOf(": ") + 2)).toArray(String[]::new));
+        source(db.failure(create)
+                .reason()
+                .lines()
+                .skip(1)
+                .map(line -> line.substring(line.indexOf(": ") + 2))
+                .toArray(String[]::new));
         db.execute(create + "; SYSTEM SYNC DATABASE m");
         assertThat(db.rows("SELECT state FROM system.mirrors")).containsExactly("Following");
     }

@@ -1,13 +1,14 @@
 package dev.freshet.integration;
 
-import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.Map;
-import java.net.URI;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.collect.Lists;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
 
 /** Freshet's packaged server in a process of its own, which can be killed and started again on the same folder. */
 final class PackagedServer implements AutoCloseable {
@@ -15,12 +16,15 @@ final class PackagedServer implements AutoCloseable {
 
     private final String name;
     private final List<String> command;
-    private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private volatile Program program;
 
     PackagedServer(String name, String... options) {
         this.name = name;
-        command = Lists.concat(List.of("server", "--path", Program.newFolder(name).toString(), "--http-port", "" + port), List.of(options));
+        command = Lists.concat(
+                List.of("server", "--path", Program.newFolder(name).toString(), "--http-port", "" + port),
+                List.of(options));
         start();
     }
 
@@ -45,7 +49,8 @@ final class PackagedServer implements AutoCloseable {
         HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + Program.HOST + ":" + port))
                 .POST(HttpRequest.BodyPublishers.ofString(statement))
                 .build();
-        HttpResponse<String> response = client.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
+        HttpResponse<String> response =
+                client.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
         assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
         return response.body().strip();
     }

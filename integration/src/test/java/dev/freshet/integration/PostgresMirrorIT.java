@@ -1,19 +1,16 @@
 package dev.freshet.integration;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 class PostgresMirrorIT extends MirrorTestBase {
     @AutoClose
@@ -26,7 +23,10 @@ class PostgresMirrorIT extends MirrorTestBase {
 
     @Override
     void loseLog() {
-        Database.await("the slot to be free", () -> SERVER.execute("", "SELECT 1 FROM pg_replication_slots WHERE active").isEmpty());
+        Database.await(
+                "the slot to be free",
+                () -> SERVER.execute("", "SELECT 1 FROM pg_replication_slots WHERE active")
+                        .isEmpty());
         SERVER.execute("", "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
     }
 
@@ -87,7 +87,8 @@ class PostgresMirrorIT extends MirrorTestBase {
         db.execute("SYSTEM SYNC DATABASE m");
         source("INSERT INTO t VALUES (1, 'infinity')");
 
-        assertThat(db.failure("SYSTEM SYNC DATABASE m")).hasMessageContainingAll("'infinity'", "columns_as_text = 't.until'");
+        assertThat(db.failure("SYSTEM SYNC DATABASE m"))
+                .hasMessageContainingAll("'infinity'", "columns_as_text = 't.until'");
         db.execute("ALTER DATABASE m MODIFY SETTING columns_as_text = 't.until'; ATTACH TABLE m.t");
         assertThat(synced("SELECT until FROM m.t")).containsExactly("infinity");
     }
@@ -108,7 +109,9 @@ class PostgresMirrorIT extends MirrorTestBase {
                 "ALTER TABLE t ATTACH PARTITION high FOR VALUES FROM (10) TO (20)")) {
             db.execute("SYSTEM SYNC DATABASE m");
             source(change);
-            assertThat(synced("SELECT * FROM m.t ORDER BY id")).as(change).isEqualTo(source("SELECT * FROM t ORDER BY id"));
+            assertThat(synced("SELECT * FROM m.t ORDER BY id"))
+                    .as(change)
+                    .isEqualTo(source("SELECT * FROM t ORDER BY id"));
         }
     }
 
@@ -130,11 +133,17 @@ class PostgresMirrorIT extends MirrorTestBase {
     @Test
     void anIdleMirrorAdvancesItsSlotAndLeavesNothingBehind() {
         mirrorOrders();
-        String end = SERVER.execute("", "CREATE TABLE elsewhere AS SELECT 1", "SELECT pg_current_wal_lsn()").get(0);
-        Database.await("the slot", () -> !SERVER.execute("", "SELECT 1 FROM pg_replication_slots WHERE confirmed_flush_lsn >= '" + end + "'").isEmpty());
+        String end = SERVER.execute("", "CREATE TABLE elsewhere AS SELECT 1", "SELECT pg_current_wal_lsn()")
+                .get(0);
+        Database.await(
+                "the slot",
+                () -> !SERVER.execute(
+                                "", "SELECT 1 FROM pg_replication_slots WHERE confirmed_flush_lsn >= '" + end + "'")
+                        .isEmpty());
 
         db.execute("DROP VIEW revenue; DROP DATABASE m");
-        assertThat(source("SELECT pubname FROM pg_publication UNION ALL SELECT slot_name FROM pg_replication_slots")).isEmpty();
+        assertThat(source("SELECT pubname FROM pg_publication UNION ALL SELECT slot_name FROM pg_replication_slots"))
+                .isEmpty();
     }
 
     @Test
@@ -143,7 +152,12 @@ class PostgresMirrorIT extends MirrorTestBase {
         SERVER.execute("", "CREATE ROLE guest LOGIN PASSWORD '" + SourceServer.PASSWORD + "'");
         String create = "CREATE DATABASE m ENGINE = " + SERVER.engineFor(name).replace("reader", "guest");
 
-        List<String> remedies = db.failure(create).reason().lines().skip(1).map(line -> line.substring(line.indexOf(": ") + 2)).toList();
+        List<String> remedies = db.failure(create)
+                .reason()
+                .lines()
+                .skip(1)
+                .map(line -> line.substring(line.indexOf(": ") + 2))
+                .toList();
         assertThat(remedies).hasSize(4);
         source("SET ROLE admin", String.join("", remedies));
         db.execute(create + "; SYSTEM SYNC DATABASE m");

@@ -1,14 +1,13 @@
 package dev.freshet.integration;
 
-import java.util.Collections;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import dev.freshet.collect.Lists;
-import java.nio.file.Path;
+import java.io.File;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
 
 /** The property {@code freshet.postgres} may name the folder of its programs. Otherwise they are Debian's. */
 final class PostgresServer extends SourceServer {
@@ -22,12 +21,18 @@ final class PostgresServer extends SourceServer {
         run(unprivileged(program("initdb"), "-D", "data", "-U", "admin", "-E", "UTF8", "--locale=C", "--no-sync"));
         createCertificate();
         try {
-            Files.writeString(folder.resolve("data/pg_hba.conf"), "host all admin 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
+            Files.writeString(
+                    folder.resolve("data/pg_hba.conf"),
+                    "host all admin 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
         start();
-        execute("", "CREATE ROLE reader LOGIN REPLICATION PASSWORD '" + PASSWORD + "'", "CREATE ROLE owner", "GRANT owner TO reader");
+        execute(
+                "",
+                "CREATE ROLE reader LOGIN REPLICATION PASSWORD '" + PASSWORD + "'",
+                "CREATE ROLE owner",
+                "GRANT owner TO reader");
     }
 
     private static String debian() {
@@ -43,8 +48,19 @@ final class PostgresServer extends SourceServer {
     List<String> command() {
         return Lists.concat(
                 unprivileged(
-                        program("postgres"), "-D", folder.resolve("data").toString(), "-h", Program.HOST, "-p", "" + port, "-k", "",
-                        "--wal_level=logical", "--ssl=on", "--ssl_cert_file=../cert", "--ssl_key_file=../key"),
+                        program("postgres"),
+                        "-D",
+                        folder.resolve("data").toString(),
+                        "-h",
+                        Program.HOST,
+                        "-p",
+                        "" + port,
+                        "-k",
+                        "",
+                        "--wal_level=logical",
+                        "--ssl=on",
+                        "--ssl_cert_file=../cert",
+                        "--ssl_key_file=../key"),
                 options);
     }
 
@@ -52,7 +68,10 @@ final class PostgresServer extends SourceServer {
     @Override
     String url(String database) {
         return "jdbc:postgresql://%s/%s?user=admin&sslmode=disable%s"
-                .formatted(address(), database.isEmpty() ? "postgres" : database, database.isEmpty() ? "" : "&options=-c%20role=owner");
+                .formatted(
+                        address(),
+                        database.isEmpty() ? "postgres" : database,
+                        database.isEmpty() ? "" : "&options=-c%20role=owner");
     }
 
     @Override
@@ -69,6 +88,7 @@ final class PostgresServer extends SourceServer {
     List<String> pgbench(String database, String... options) {
         return Lists.concat(
                 Lists.concat(List.of(program("pgbench")), List.of(options)),
-                List.of("host=%s port=%d user=reader password=%s dbname=%s sslmode=disable".formatted(Program.HOST, port, PASSWORD, database)));
+                List.of("host=%s port=%d user=reader password=%s dbname=%s sslmode=disable"
+                        .formatted(Program.HOST, port, PASSWORD, database)));
     }
 }

@@ -89,10 +89,10 @@ final class Program implements AutoCloseable {
     }
 
     boolean isAlive() {
-    return process.isAlive();
-}
+        return process.isAlive();
+    }
 
-/** A build server keeps only what the tests print, so a failure quotes the log. */
+    /** A build server keeps only what the tests print, so a failure quotes the log. */
     String endOfLog() {
         try {
             List<String> lines = Files.readAllLines(log, ISO_8859_1);
@@ -104,12 +104,12 @@ final class Program implements AutoCloseable {
     }
 
     /** Asks it to end, and waits for that. */
-void stop() {
-    process.destroy();
-    Database.await("the end of the program that logs to " + log, () -> !process.isAlive());
-}
+    void stop() {
+        process.destroy();
+        Database.await("the end of the program that logs to " + log, () -> !process.isAlive());
+    }
 
-/** Kills it, and what it started. */
+    /** Kills it, and what it started. */
     @Override
     public void close() {
         List<ProcessHandle> children = process.descendants().toList();

@@ -1,21 +1,22 @@
 package dev.freshet.integration;
 
-import java.util.ArrayList;
-import org.apache.commons.io.FileUtils;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.ResultSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** A database server on loopback that can be mirrored, killed and started again. Its administrator has no password. */
 abstract class SourceServer implements AutoCloseable {
@@ -33,7 +34,9 @@ abstract class SourceServer implements AutoCloseable {
         try {
             folder = Files.createTempDirectory("freshet-" + name);
             if (IS_ROOT) {
-                Files.setOwner(folder, folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
+                Files.setOwner(
+                        folder,
+                        folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
             }
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
@@ -52,7 +55,9 @@ abstract class SourceServer implements AutoCloseable {
 
     static List<String> unprivileged(String... command) {
         return Stream.concat(
-                        IS_ROOT ? Stream.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups") : Stream.empty(),
+                        IS_ROOT
+                                ? Stream.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
+                                : Stream.empty(),
                         Stream.of(command))
                 .toList();
     }
@@ -60,7 +65,10 @@ abstract class SourceServer implements AutoCloseable {
     /** Runs a program to its end, and gives its output. */
     String run(List<String> command) {
         try {
-            Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
+            Process process = new ProcessBuilder(command)
+                    .directory(folder.toFile())
+                    .redirectErrorStream(true)
+                    .start();
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             assertThat(process.onExit().join().exitValue()).as(output).isZero();
             return output;
@@ -71,7 +79,9 @@ abstract class SourceServer implements AutoCloseable {
 
     /** Makes a certificate for 127.0.0.1, as the files cert and key. */
     void createCertificate() {
-        run(unprivileged("openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1".split(" ")));
+        run(unprivileged(
+                "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
+                        .split(" ")));
     }
 
     String certificate() {
@@ -118,7 +128,8 @@ abstract class SourceServer implements AutoCloseable {
             List<String> rows = new ArrayList<>();
             for (String sql : statements) {
                 rows.clear();
-                for (ResultSet result = statement.execute(sql) ? statement.getResultSet() : null; result != null && result.next(); ) {
+                for (ResultSet result = statement.execute(sql) ? statement.getResultSet() : null;
+                        result != null && result.next(); ) {
                     List<String> values = new ArrayList<>();
                     while (values.size() < result.getMetaData().getColumnCount()) {
                         values.add(result.getString(values.size() + 1));

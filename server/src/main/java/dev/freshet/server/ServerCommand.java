@@ -1,7 +1,5 @@
 package dev.freshet.server;
 
-import java.util.HashSet;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Freshet;
@@ -17,7 +15,9 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -90,13 +90,13 @@ final class ServerCommand implements Callable<Integer> {
     private long maxSessionsForUser = ServerOptions.DEFAULT_MAX_SESSIONS_FOR_USER;
 
     @Option(
-        names = "--allowed_origins",
-        split = ",",
-        paramLabel = "ORIGIN",
-        description = "Other sites whose pages may read and subscribe with a token, such as https://example.com.")
-private Set<String> allowedOrigins = new HashSet<>();
+            names = "--allowed_origins",
+            split = ",",
+            paramLabel = "ORIGIN",
+            description = "Other sites whose pages may read and subscribe with a token, such as https://example.com.")
+    private Set<String> allowedOrigins = new HashSet<>();
 
-ServerCommand(Streams streams) {
+    ServerCommand(Streams streams) {
         this.streams = streams;
     }
 
@@ -143,14 +143,16 @@ ServerCommand(Streams streams) {
             throw new ParameterException(command.commandLine(), "A limit must be a positive number, or 0 for none");
         }
         if (!allowedOrigins.stream().allMatch(origin -> origin.matches("https?://[^/*A-Z\\s]+"))) {
-    throw new ParameterException(
-            command.commandLine(), "An origin is a scheme and a host in lower case, with any port and no path, such as https://example.com");
-}
-return new ServerOptions(
+            throw new ParameterException(
+                    command.commandLine(),
+                    "An origin is a scheme and a host in lower case, with any port and no path, such as https://example.com");
+        }
+        return new ServerOptions(
                 new InetSocketAddress(listen, port),
                 certificate == null || key == null ? null : Tls.serving(certificate, key),
                 maxDecompressedBodySize,
                 maxBufferedResultSize,
-                maxSessionsForUser, allowedOrigins);
+                maxSessionsForUser,
+                allowedOrigins);
     }
 }

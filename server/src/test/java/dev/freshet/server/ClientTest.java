@@ -1,6 +1,5 @@
 package dev.freshet.server;
 
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -32,6 +31,7 @@ import java.security.KeyPairGenerator;
 import java.time.Instant;
 import java.util.Date;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -110,7 +110,8 @@ class ClientTest {
 
     @Test
     void itEndsItsSession() {
-        try (TestServer small = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1, Set.of()))) {
+        try (TestServer small =
+                new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1, Set.of()))) {
             Stream.of("SELECT missing", "SELECT 1", "SELECT 2")
                     .forEach(sql -> Main.run(
                             streams(sql), "client", "--url", small.uri().toString()));

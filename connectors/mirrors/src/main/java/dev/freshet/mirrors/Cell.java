@@ -1,18 +1,21 @@
 package dev.freshet.mirrors;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import dev.freshet.type.ByteStrings;
-import java.time.DateTimeException;
-import java.time.LocalDate;
-import dev.freshet.type.Ranges;
-import java.math.RoundingMode;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.freshet.connector.source.SourceTable;
+import dev.freshet.connector.source.UnfitValue;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.UUID;
-import dev.freshet.connector.source.UnfitValue;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.UUID;
+
 /** Turns the text in which a server gives a value into the Java class that its column's type names. */
 public interface Cell {
     /** For a value that the type does not have, it throws an IllegalArgumentException, an ArithmeticException or a DateTimeException. */
@@ -42,7 +45,8 @@ public interface Cell {
                     : (text, start, end) -> Double.valueOf(ascii(text, start, end));
         } else if (type instanceof Type.Decimal decimal) {
             return (text, start, end) -> {
-                BigDecimal value = new BigDecimal(ascii(text, start, end)).setScale(decimal.scale(), RoundingMode.UNNECESSARY);
+                BigDecimal value =
+                        new BigDecimal(ascii(text, start, end)).setScale(decimal.scale(), RoundingMode.UNNECESSARY);
                 require(value.precision() <= decimal.precision());
                 return value;
             };
@@ -72,7 +76,9 @@ public interface Cell {
     }
 
     private static Object integer(byte[] text, int start, int end) {
-        return end - start > 18 ? Long.parseLong(ascii(text, start, end)) : text[start] == '-' ? -digits(text, start + 1, end) : digits(text, start, end);
+        return end - start > 18
+                ? Long.parseLong(ascii(text, start, end))
+                : text[start] == '-' ? -digits(text, start + 1, end) : digits(text, start, end);
     }
 
     private static long digits(byte[] text, int start, int end) {
@@ -86,7 +92,8 @@ public interface Cell {
 
     private static LocalDate date(byte[] text, int at) {
         require(text[at + 4] == '-');
-        return LocalDate.of((int) digits(text, at, at + 4), (int) digits(text, at + 5, at + 7), (int) digits(text, at + 8, at + 10));
+        return LocalDate.of((int) digits(text, at, at + 4), (int) digits(text, at + 5, at + 7), (int)
+                digits(text, at + 8, at + 10));
     }
 
     /** The session's zone is UTC, so the only offset is +00. */

@@ -1,8 +1,9 @@
 package dev.freshet.mirrors;
 
+import dev.freshet.catalog.mirror.SourceAddress;
 import java.util.ArrayList;
 import java.util.List;
-import dev.freshet.catalog.mirror.SourceAddress;
+
 /** The connections of one source, which any thread may break off together. */
 public final class Closer {
     private final List<Runnable> actions = new ArrayList<>();

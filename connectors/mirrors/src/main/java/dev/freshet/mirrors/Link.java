@@ -1,18 +1,20 @@
 package dev.freshet.mirrors;
 
-import java.util.ArrayList;
-import java.sql.Connection;
-import java.util.List;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.sql.PreparedStatement;
+
+import dev.freshet.catalog.mirror.SourceAddress;
 import dev.freshet.error.QueryException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import dev.freshet.catalog.mirror.SourceAddress;
-import dev.freshet.sql.tree.Statement;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** One JDBC connection, made at its first use. Its failures become errors that name the server. */
 public final class Link implements AutoCloseable {
     /** A server that says nothing for so long is taken to be gone, unless the statement may take any time. */
@@ -56,7 +58,10 @@ public final class Link implements AutoCloseable {
 
     public static QueryException failed(SourceAddress address, Exception cause) {
         return new QueryException(
-                NETWORK_ERROR, "The source %s failed: %s".formatted(address, String.valueOf(cause.getMessage()).replaceFirst("\\.$", "")), cause);
+                NETWORK_ERROR,
+                "The source %s failed: %s"
+                        .formatted(address, String.valueOf(cause.getMessage()).replaceFirst("\\.$", "")),
+                cause);
     }
 
     /** For work that waits for the source's own transactions, or reads a whole table. */
@@ -117,7 +122,8 @@ public final class Link implements AutoCloseable {
             try {
                 open.abort(Runnable::run);
             } catch (SQLException failure) {
-                System.getLogger(Link.class.getName()).log(System.Logger.Level.DEBUG, "A connection did not close", failure);
+                System.getLogger(Link.class.getName())
+                        .log(System.Logger.Level.DEBUG, "A connection did not close", failure);
             }
         }
     }

@@ -1,18 +1,20 @@
 package dev.freshet.analyze.data;
 
-import java.util.ArrayList;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Expr;
-import java.util.function.Function;
+import dev.freshet.sql.tree.Privilege;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.freshet.catalog.mirror.MirrorSettings;
-import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
-import dev.freshet.sql.tree.Privilege;
-import dev.freshet.error.QueryException;
-import dev.freshet.catalog.mirror.SourceAddress;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+
 /**
  * A call of {@code postgresql('host:port', database, table, user, password[, schema])} or of {@code mysql(..)}. Further arguments
  * such as {@code ssl_mode = 'require'} are the settings of a mirror.
@@ -39,7 +41,9 @@ public record SourceCall(String engine, SourceAddress address, String table, Map
         Map<String, String> settings = new HashMap<>();
         for (Expr argument : call.arguments()) {
             if (argument instanceof Expr.Call named && named.name().equals("equals") && words.size() >= 5) {
-                settings.put(text.apply(named.arguments().get(0)), text.apply(named.arguments().get(1)));
+                settings.put(
+                        text.apply(named.arguments().get(0)),
+                        text.apply(named.arguments().get(1)));
             } else {
                 words.add(text.apply(argument));
             }
@@ -54,6 +58,9 @@ public record SourceCall(String engine, SourceAddress address, String table, Map
                     call.name() + "() takes 'host:port', a database, a table, a user and a password");
         }
         return new SourceCall(
-                engine, new SourceAddress(words.get(0), words.get(1), words.get(3), words.get(4)), words.get(2), settings);
+                engine,
+                new SourceAddress(words.get(0), words.get(1), words.get(3), words.get(4)),
+                words.get(2),
+                settings);
     }
 }

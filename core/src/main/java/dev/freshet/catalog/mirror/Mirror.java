@@ -1,16 +1,18 @@
 package dev.freshet.catalog.mirror;
 
-import java.util.Collections;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.collect.Maps;
+import dev.freshet.error.Position;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Statement;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.collect.Maps;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.error.Position;
-import dev.freshet.sql.tree.Statement;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A database that follows one on another server. Its place in the source's log changes with each commit, and so is kept among the
  * marks of its id. The components' names are the stored format.
@@ -36,7 +38,9 @@ public record Mirror(
 
     /** The names of the tables that take the source's changes. */
     public List<String> followed() {
-        return tables.keySet().stream().filter(table -> table(table).takesChanges()).toList();
+        return tables.keySet().stream()
+                .filter(table -> table(table).takesChanges())
+                .toList();
     }
 
     /** Null takes the table out. */

@@ -1,10 +1,12 @@
 package dev.freshet.catalog.mirror;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.regex.Pattern;
+
 import dev.freshet.error.QueryException;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** A database on another server, and the login for it. The components' names are the stored format. */
 public record SourceAddress(String server, String database, String user, String password) {
     /** Drivers take lists of hosts, and options, in the place of a host. Those would get around allowed_hosts. */

@@ -1,8 +1,9 @@
 package dev.freshet.connector.source;
 
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** What a {@link LogReader} gives. */
 public sealed interface LogEvent {
     /** Stands for a value that an update left alone, and that the log therefore lacks. */
@@ -16,8 +17,11 @@ public sealed interface LogEvent {
      * row before it if the key stays.
      */
     @SuppressWarnings("ArrayRecordComponent")
-    record Change(String table, boolean isNew, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after)
-            implements LogEvent {}
+    record Change(
+            String table,
+            boolean isNew,
+            @Nullable Object @Nullable [] before,
+            @Nullable Object @Nullable [] after) implements LogEvent {}
 
     record Truncate(String table) implements LogEvent {}
 

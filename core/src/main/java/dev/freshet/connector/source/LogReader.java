@@ -1,7 +1,8 @@
 package dev.freshet.connector.source;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a source's committed transactions in the order of their commits. */
 public interface LogReader extends AutoCloseable {
     /** Gives null if nothing has come within a few milliseconds. It may throw {@link UnfitValue}. */

@@ -1,16 +1,17 @@
 package dev.freshet.connector.source;
 
 import java.util.Collection;
-import java.util.function.Consumer;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /** One database on another server, for one thread. A failure is a {@code QueryException} that shows no password. */
 public interface Source extends AutoCloseable {
     List<String> tables();
 
-/** Those of the tables that exist, by their names. */
-Map<String, SourceTable> describe(Collection<String> tables);
+    /** Those of the tables that exist, by their names. */
+    Map<String, SourceTable> describe(Collection<String> tables);
 
     /** Fails unless the tables can be mirrored with this login and these settings of the server, and says how to mend each fault. */
     void requireReady(Collection<String> tables);

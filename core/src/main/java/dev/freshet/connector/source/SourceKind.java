@@ -1,10 +1,11 @@
 package dev.freshet.connector.source;
 
+import dev.freshet.catalog.mirror.SourceAddress;
 import dev.freshet.connector.loader.Connectors;
-import java.util.List;
 import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
-import dev.freshet.catalog.mirror.SourceAddress;
+import java.util.List;
+
 /** A kind of server that can be mirrored. A connector registers one in {@code META-INF/services}. It holds no state. */
 public interface SourceKind {
     List<SourceKind> ALL = Connectors.all(SourceKind.class);

@@ -1,7 +1,8 @@
 package dev.freshet.connector.source;
 
-import java.util.List;
 import dev.freshet.type.Type;
+import java.util.List;
+
 /**
  * A table as its server has it. Its rows come as arrays with a value for each column, in the Java class that the column's type names.
  *

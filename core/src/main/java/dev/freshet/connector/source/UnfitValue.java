@@ -1,6 +1,7 @@
 package dev.freshet.connector.source;
 
 import dev.freshet.type.Quoting;
+
 /** A source has a value that its column's type does not have here. */
 public final class UnfitValue extends RuntimeException {
     private final String table;

@@ -66,8 +66,8 @@ final class AggregateTuning {
             return fitted;
         }
         long slots = aggregates.stream().mapToLong(this::usefulSlots).max().orElse(0);
-        long calls = aggregates.stream()
-                .mapToLong(each -> each.calls().size() + 1).sum();
+        long calls =
+                aggregates.stream().mapToLong(each -> each.calls().size() + 1).sum();
         // Such arrays cannot spill, so they get a small share of the memory.
         transaction.groupInArrays(
                 Math.min(slots, engine.memoryLimit() / 8 / (engine.threads() + 1) / calls / BYTES_FOR_A_CALL));

@@ -130,12 +130,12 @@ public class DelimitedWriter implements ResultSink {
     }
 
     @Override
-public void flush() {
-    output.flush();
-}
+    public void flush() {
+        output.flush();
+    }
 
-@Override
-public void finish() {
+    @Override
+    public void finish() {
         output.flush();
     }
 }

@@ -1,15 +1,15 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ChangeAction;
-import java.util.Collections;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.block.Block;
+import dev.freshet.context.ChangeAction;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.Field;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The JSON formats that put a little text around each row's object or array. */
 public final class JsonRowsWriter implements ResultSink {
@@ -23,13 +23,14 @@ public final class JsonRowsWriter implements ResultSink {
         /** JSONEachRowWithProgress: a line for each event. Progress is not known, so there is no such event. */
         OBJECT_EVENTS,
         ARRAY_EVENTS,
-/** EventStream: a server-sent event for each row. */
-SERVER_SENT }
+        /** EventStream: a server-sent event for each row. */
+        SERVER_SENT
+    }
 
     private final TextOutput output;
     private final JsonPrinters json;
     private final Style style;
-private boolean isSubscription;
+    private boolean isSubscription;
     private RowPrinter printer = new RowPrinter(List.of(), "", "");
 
     public JsonRowsWriter(TextOutput output, JsonPrinters json, Style style) {
@@ -40,8 +41,9 @@ private boolean isSubscription;
 
     @Override
     public void start(List<Field> columns) {
-        isSubscription = Collections.indexOfSubList(columns, ChangeAction.COLUMNS) == columns.size() - 2 && columns.size() > 2;
-JsonLayout layout = new JsonLayout(json, output, columns);
+        isSubscription =
+                Collections.indexOfSubList(columns, ChangeAction.COLUMNS) == columns.size() - 2 && columns.size() > 2;
+        JsonLayout layout = new JsonLayout(json, output, columns);
         printer = switch (style) {
             case INDENTED -> layout.lines("", "    ", true);
             case LINES, NUMBERED, OBJECT_EVENTS, SERVER_SENT -> layout.object();
@@ -69,10 +71,11 @@ JsonLayout layout = new JsonLayout(json, output, columns);
         if (hasEvents()) {
             event("{\"row\":", block, row, out);
         } else if (style == Style.SERVER_SENT) {
-    out.text(eventId(block, row) + "data: ");
-    printer.print(block, row, out);
-    out.text("\n\n");
-} else if (style == Style.NUMBERED) { out.text((number == 1 ? "" : ",\n") + "\t\"row_" + number + "\": ");
+            out.text(eventId(block, row) + "data: ");
+            printer.print(block, row, out);
+            out.text("\n\n");
+        } else if (style == Style.NUMBERED) {
+            out.text((number == 1 ? "" : ",\n") + "\t\"row_" + number + "\": ");
             printer.print(block, row, out);
         } else {
             printer.print(block, row, out);
@@ -88,27 +91,28 @@ JsonLayout layout = new JsonLayout(json, output, columns);
     }
 
     /**
- * A browser that reconnects sends the last id that it got. Within a version that is none, since the page may then have a part of
- * its changes, and must start afresh.
- */
-private String eventId(Block block, int row) {
-    int width = block.columns().size();
-    Object action = isSubscription ? block.get(row, width - 2) : null;
-    if (action == null) {
-        return "";
+     * A browser that reconnects sends the last id that it got. Within a version that is none, since the page may then have a part of
+     * its changes, and must start afresh.
+     */
+    private String eventId(Block block, int row) {
+        int width = block.columns().size();
+        Object action = isSubscription ? block.get(row, width - 2) : null;
+        if (action == null) {
+            return "";
+        }
+        return Stream.of(ChangeAction.RESET, ChangeAction.INSERT, ChangeAction.DELETE)
+                        .anyMatch(each -> each.name().equals(action))
+                ? "id:\n"
+                : "id: " + block.get(row, width - 1) + "\n";
     }
-    return Stream.of(ChangeAction.RESET, ChangeAction.INSERT, ChangeAction.DELETE).anyMatch(each -> each.name().equals(action))
-            ? "id:\n"
-            : "id: " + block.get(row, width - 1) + "\n";
-}
 
-@Override
-public void flush() {
-    output.flush();
-}
+    @Override
+    public void flush() {
+        output.flush();
+    }
 
-@Override
-public void finish() {
+    @Override
+    public void finish() {
         output.buffer().append(style == Style.NUMBERED ? "\n}\n" : "");
         output.flush();
     }

@@ -76,12 +76,12 @@ public final class NativeWriter implements ResultSink {
     }
 
     @Override
-public void flush() {
-    finish();
-}
+    public void flush() {
+        finish();
+    }
 
-@Override
-public void finish() {
+    @Override
+    public void finish() {
         if (rows > 0) {
             block();
         }

@@ -57,16 +57,16 @@ public final class PrettyWriter implements RowWriter {
     }
 
     /** The rows so far make a table of their own. */
-@Override
-public void flush() {
-    finish();
-    first.clear();
-    last.clear();
-    count = 0;
-}
+    @Override
+    public void flush() {
+        finish();
+        first.clear();
+        last.clear();
+        count = 0;
+    }
 
-@Override
-public void finish() {
+    @Override
+    public void finish() {
         List<PrettyTable.Row> shown =
                 Stream.concat(first.stream(), last.stream()).toList();
         if (!shown.isEmpty()) {

@@ -42,12 +42,12 @@ public final class RowBinaryWriter implements ResultSink {
     }
 
     @Override
-public void flush() {
-    output.flush();
-}
+    public void flush() {
+        output.flush();
+    }
 
-@Override
-public void finish() {
+    @Override
+    public void finish() {
         output.flush();
     }
 }

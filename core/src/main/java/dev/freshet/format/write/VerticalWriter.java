@@ -47,12 +47,12 @@ public final class VerticalWriter implements ResultSink {
     }
 
     @Override
-public void flush() {
-    output.flush();
-}
+    public void flush() {
+        output.flush();
+    }
 
-@Override
-public void finish() {
+    @Override
+    public void finish() {
         output.flush();
     }
 

@@ -33,18 +33,18 @@ final class AlterParser {
     private AlterParser() {}
 
     private static Statement database(Tokens in) {
-    String name = in.name();
-    in.skipCluster();
-    if (in.accept("MODIFY", "SETTING")) {
-        return new Statement.AlterMirror(name, null, SettingsParser.assignments(in));
-    } else if (!in.accept("MODIFY", "ENGINE")) {
-        throw in.unsupported("ALTER DATABASE, other than with MODIFY SETTING or MODIFY ENGINE,");
+        String name = in.name();
+        in.skipCluster();
+        if (in.accept("MODIFY", "SETTING")) {
+            return new Statement.AlterMirror(name, null, SettingsParser.assignments(in));
+        } else if (!in.accept("MODIFY", "ENGINE")) {
+            throw in.unsupported("ALTER DATABASE, other than with MODIFY SETTING or MODIFY ENGINE,");
+        }
+        in.accept("=");
+        return new Statement.AlterMirror(name, CreateParser.mirrorEngine(in), Map.of());
     }
-    in.accept("=");
-    return new Statement.AlterMirror(name, CreateParser.mirrorEngine(in), Map.of());
-}
 
-static Statement alter(Tokens in) {
+    static Statement alter(Tokens in) {
         if (in.accept("USER")) {
             return UserParser.alter(in);
         }
@@ -59,8 +59,8 @@ static Statement alter(Tokens in) {
         }
         in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
         if (in.accept("DATABASE")) {
-    return database(in);
-}
+            return database(in);
+        }
         if (in.accept("MATERIALIZED", "VIEW")) {
             return ViewAlterParser.alter(in);
         }

@@ -1,10 +1,10 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.error.Position;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
+import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.parser.ColumnParser.Elements;
@@ -115,8 +115,9 @@ final class CreateParser {
         if (in.accept("ENGINE")) {
             in.accept("=");
             if (in.at("MATERIALIZEDPOSTGRESQL") || in.at("MATERIALIZEDMYSQL")) {
-    return new Statement.CreateMirror(name, ifNotExists, mirrorEngine(in), SettingsParser.clause(in));
-} else if (in.accept("REPLICATED")) { // Its arguments name this server's place in a cluster that has no other.
+                return new Statement.CreateMirror(name, ifNotExists, mirrorEngine(in), SettingsParser.clause(in));
+            } else if (in.accept(
+                    "REPLICATED")) { // Its arguments name this server's place in a cluster that has no other.
                 if (in.accept("(")) {
                     in.listUntil(")", Tokens::string);
                 }
@@ -132,13 +133,13 @@ final class CreateParser {
     }
 
     static Expr.Call mirrorEngine(Tokens in) {
-    Position position = in.position();
-    String name = in.name();
-    in.expect("(");
-    return new Expr.Call(name, in.listUntil(")", ExpressionParser::expression), position);
-}
+        Position position = in.position();
+        String name = in.name();
+        in.expect("(");
+        return new Expr.Call(name, in.listUntil(")", ExpressionParser::expression), position);
+    }
 
-private static Statement function(OnExists onExists, Tokens in) {
+    private static Statement function(OnExists onExists, Tokens in) {
         String name = in.name();
         in.skipCluster();
         in.expect("AS");

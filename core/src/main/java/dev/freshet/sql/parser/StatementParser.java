@@ -98,7 +98,7 @@ final class StatementParser {
             case "UPDATE" -> AlterParser::update;
             case "DELETE" -> AlterParser::delete;
             case "SUBSCRIBE" -> tokens -> new Statement.Subscribe(QueryParser.query(tokens));
-case "SHOW" -> InspectionParser::show;
+            case "SHOW" -> InspectionParser::show;
             case "DESCRIBE", "DESC" -> InspectionParser::describe;
             case "EXISTS" -> InspectionParser::exists;
             case "EXPLAIN" -> InspectionParser::explain;

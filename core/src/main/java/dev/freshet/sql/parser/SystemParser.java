@@ -63,9 +63,9 @@ final class SystemParser {
             return NOTHING;
         }
         if (verb.equals("SYNC") && !in.at("DATABASE", "REPLICA") && in.accept("DATABASE")) {
-    return new Statement.SyncDatabase(in.name());
-}
-if ((verb.equals("SYNC") && in.accept("REPLICA")) || (verb.equals("FLUSH") && in.accept("DISTRIBUTED"))) {
+            return new Statement.SyncDatabase(in.name());
+        }
+        if ((verb.equals("SYNC") && in.accept("REPLICA")) || (verb.equals("FLUSH") && in.accept("DISTRIBUTED"))) {
             // There is one copy of each table, and an insert has reached it when it returns.
             in.skipCluster();
             StatementParser.localName(in);

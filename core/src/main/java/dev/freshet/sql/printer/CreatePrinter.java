@@ -37,13 +37,16 @@ final class CreatePrinter {
     }
 
     void mirror(Statement.CreateMirror mirror) {
-    out.add("CREATE DATABASE ").name(mirror.name()).add(" ENGINE = ");
-    new ExpressionPrinter(out).function(mirror.engine());
-    out.addIf(!mirror.settings().isEmpty(), " SETTINGS ")
-            .join(List.copyOf(mirror.settings().entrySet()), ", ", setting -> out.add(setting.getKey() + " = " + Quoting.string(setting.getValue())));
-}
+        out.add("CREATE DATABASE ").name(mirror.name()).add(" ENGINE = ");
+        new ExpressionPrinter(out).function(mirror.engine());
+        out.addIf(!mirror.settings().isEmpty(), " SETTINGS ")
+                .join(
+                        List.copyOf(mirror.settings().entrySet()),
+                        ", ",
+                        setting -> out.add(setting.getKey() + " = " + Quoting.string(setting.getValue())));
+    }
 
-void table(Statement.CreateTable table) {
+    void table(Statement.CreateTable table) {
         boolean isTemporary = Place.isTemporary(table.name().database()) && !out.showsSecrets();
         head(
                 isTemporary ? "TEMPORARY TABLE" : "TABLE",

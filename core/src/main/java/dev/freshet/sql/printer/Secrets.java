@@ -34,8 +34,8 @@ final class Secrets {
                                 call.arguments().subList(1, call.arguments().size()),
                                 place - 1);
             case "postgresql", "mysql" -> place == 4;
-case "materializedpostgresql", "materializedmysql" -> place == 3;
-default -> isOfTable(call, place);
+            case "materializedpostgresql", "materializedmysql" -> place == 3;
+            default -> isOfTable(call, place);
         };
     }
 

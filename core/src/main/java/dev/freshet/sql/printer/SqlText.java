@@ -72,8 +72,8 @@ public final class SqlText {
             printer.stream(stream);
         } else if (statement instanceof Statement.CreateDatabase database) {
             printer.database(database);
-} else if (statement instanceof Statement.CreateMirror mirror) {
-printer.mirror(mirror);
+        } else if (statement instanceof Statement.CreateMirror mirror) {
+            printer.mirror(mirror);
         } else {
             throw new IllegalArgumentException(statement.getClass().getSimpleName() + " has no printed form");
         }

@@ -17,8 +17,8 @@ public record Command(
         if (statement instanceof Statement.Select select) {
             query = select.query();
         } else if (statement instanceof Statement.Subscribe subscribe) {
-    query = subscribe.query();
-} else if (statement instanceof Statement.Consume consume) {
+            query = subscribe.query();
+        } else if (statement instanceof Statement.Consume consume) {
             query = consume.query();
         } else if (statement instanceof Statement.Insert insert
                 && insert.source() instanceof Statement.FromQuery source) {

@@ -1,6 +1,5 @@
 package dev.freshet.sql.tree;
 
-import java.net.URL;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
@@ -61,8 +60,8 @@ public enum Privilege {
     URL(SOURCES, Level.GLOBAL),
     KAFKA(SOURCES, Level.GLOBAL),
     SPARK(SOURCES, Level.GLOBAL),
-POSTGRES(SOURCES, Level.GLOBAL),
-MYSQL(SOURCES, Level.GLOBAL),
+    POSTGRES(SOURCES, Level.GLOBAL),
+    MYSQL(SOURCES, Level.GLOBAL),
     BACKUP(ALL, Level.GLOBAL),
     KILL_QUERY(ALL, Level.GLOBAL),
     CREATE_WORKLOAD(ALL, Level.GLOBAL),

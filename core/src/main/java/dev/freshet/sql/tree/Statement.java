@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Statement {
     record Select(Query query) implements Statement {}
 
-record Subscribe(Query query) implements Statement {}
+    record Subscribe(Query query) implements Statement {}
 
     record Insert(Name table, List<Expr.Identifier> columns, Source source) implements Statement {}
 
@@ -42,13 +42,14 @@ record Subscribe(Query query) implements Statement {}
 
     record CreateDatabase(String name, boolean ifNotExists) implements Statement {}
 
-/** CREATE DATABASE with an engine that follows a database on another server. */
-record CreateMirror(String name, boolean ifNotExists, Expr.Call engine, Map<String, String> settings) implements Statement {}
+    /** CREATE DATABASE with an engine that follows a database on another server. */
+    record CreateMirror(String name, boolean ifNotExists, Expr.Call engine, Map<String, String> settings)
+            implements Statement {}
 
-/** ALTER DATABASE, with MODIFY ENGINE or MODIFY SETTING. */
-record AlterMirror(String name, Expr.@Nullable Call engine, Map<String, String> settings) implements Statement {}
+    /** ALTER DATABASE, with MODIFY ENGINE or MODIFY SETTING. */
+    record AlterMirror(String name, Expr.@Nullable Call engine, Map<String, String> settings) implements Statement {}
 
-record SyncDatabase(String name) implements Statement {}
+    record SyncDatabase(String name) implements Statement {}
 
     /** {@code like} is the table of {@code AS other}. A temporary table's database is {@link Place#TEMPORARY}. */
     record CreateTable(

@@ -1,6 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import java.util.function.Consumer;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
@@ -16,6 +15,7 @@ import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.type.Quoting;
 import java.util.Collection;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** CREATE DATABASE, DROP DATABASE and USE. */
@@ -23,24 +23,25 @@ public record DatabaseHandler(Caller caller, Background background) {
 
     public void create(Statement.CreateDatabase create) {
         caller.commit(state -> {
-    if (create.ifNotExists() && state.schema().hasDatabase(create.name())) {
-        return state;
+            if (create.ifNotExists() && state.schema().hasDatabase(create.name())) {
+                return state;
+            }
+            requireFree(state.schema(), create.name());
+            return state.withSchema(state.schema().withDatabase(create.name()));
+        });
     }
-    requireFree(state.schema(), create.name());
-    return state.withSchema(state.schema().withDatabase(create.name()));
-});
-}
 
-static void requireFree(Schema schema, String name) {
-    if (Place.isTemporary(name)) {
-        throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " + Place.TEMPORARY);
-    } else if (schema.hasDatabase(name)) {
-        throw new QueryException(DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(name) + " already exists");
+    static void requireFree(Schema schema, String name) {
+        if (Place.isTemporary(name)) {
+            throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " + Place.TEMPORARY);
+        } else if (schema.hasDatabase(name)) {
+            throw new QueryException(
+                    DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(name) + " already exists");
+        }
     }
-}
 
-/** @param beforeCommit adds to the write, once the database's objects are known to be free to go */
-public void drop(Statement.DropDatabase drop, Consumer<Write> beforeCommit) {
+    /** @param beforeCommit adds to the write, once the database's objects are known to be free to go */
+    public void drop(Statement.DropDatabase drop, Consumer<Write> beforeCommit) {
         String name = drop.name();
         if (name.equals(Schema.SYSTEM) || name.equals("default")) {
             throw new QueryException(BAD_ARGUMENTS, "The database " + name + " cannot be dropped");
@@ -65,8 +66,9 @@ public void drop(Statement.DropDatabase drop, Consumer<Write> beforeCommit) {
                             "A table was created in " + Quoting.identifier(name)
                                     + " while it was being dropped. Try again");
                 }
-                return state.withSchema(state.schema().withoutDatabase(name)); });
-beforeCommit.accept(write);
+                return state.withSchema(state.schema().withoutDatabase(name));
+            });
+            beforeCommit.accept(write);
             write.commit();
         }
     }

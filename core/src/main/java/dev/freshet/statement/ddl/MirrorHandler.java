@@ -1,40 +1,42 @@
 package dev.freshet.statement.ddl;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.schedule.Background;
-import dev.freshet.statement.Caller;
-import java.util.Collection;
-import dev.freshet.mirror.Connections;
-import dev.freshet.sql.tree.Expr;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import dev.freshet.catalog.mirror.Mirror;
-import dev.freshet.catalog.mirror.MirrorSettings;
-import dev.freshet.catalog.mirror.MirroredTable;
-import dev.freshet.mirror.MirroredTables;
-import dev.freshet.mirror.Mirrors;
-import java.util.Objects;
-import dev.freshet.sql.tree.Place;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.type.Quoting;
-import dev.freshet.statement.Reply;
-import dev.freshet.context.Settings;
-import dev.freshet.connector.source.Source;
-import dev.freshet.catalog.mirror.SourceAddress;
-import dev.freshet.analyze.data.SourceCall;
-import dev.freshet.connector.source.SourceKind;
-import dev.freshet.connector.source.SourceTable;
-import dev.freshet.sql.tree.Statement;
-import dev.freshet.storage.commit.Store;
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.UNKNOWN_SETTING;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
-import java.util.UUID;
+
+import dev.freshet.analyze.data.SourceCall;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.mirror.Mirror;
+import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.catalog.mirror.MirroredTable;
+import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.Source;
+import dev.freshet.connector.source.SourceKind;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.mirror.Connections;
+import dev.freshet.mirror.MirroredTables;
+import dev.freshet.mirror.Mirrors;
+import dev.freshet.schedule.Background;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
+import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Quoting;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+
 /** The statements on a database that mirrors one on another server. */
 public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Background background, Reply reply) {
     private static final int LABEL_LENGTH = 16;
@@ -47,11 +49,13 @@ public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Backgro
         DatabaseHandler.requireFree(caller.schema(), create.name());
         SourceKind kind = SourceKind.ofEngine(create.engine().name());
         String label = UUID.randomUUID().toString().replace("-", "").substring(0, LABEL_LENGTH);
-        Mirror draft = new Mirror(0, create.name(), kind.engine(), address(create.engine()), create.settings(), label, Map.of());
+        Mirror draft = new Mirror(
+                0, create.name(), kind.engine(), address(create.engine()), create.settings(), label, Map.of());
         Settings settings = MirrorSettings.of(create.settings());
         SourceKind.ALL.stream()
                 .map(SourceKind::tablesSetting)
-                .filter(other -> !other.equals(kind.tablesSetting()) && !settings.get(other).isEmpty())
+                .filter(other -> !other.equals(kind.tablesSetting())
+                        && !settings.get(other).isEmpty())
                 .forEach(other -> {
                     throw new QueryException(UNKNOWN_SETTING, kind.engine() + " has no setting " + other.name());
                 });
@@ -67,10 +71,13 @@ public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Backgro
                     created.put(table.name(), MirroredTables.create(write, create.name(), table));
                 } else {
                     created.put(table.name(), MirroredTable.leftOut(table.obstacle()));
-                    reply.warnings().add("The table %s is left out, as %s".formatted(Quoting.identifier(table.name()), table.obstacle()));
+                    reply.warnings()
+                            .add("The table %s is left out, as %s"
+                                    .formatted(Quoting.identifier(table.name()), table.obstacle()));
                 }
             }
-            Mirror mirror = new Mirror(write.newId(), draft.name(), draft.engine(), draft.address(), draft.settings(), label, created);
+            Mirror mirror = new Mirror(
+                    write.newId(), draft.name(), draft.engine(), draft.address(), draft.settings(), label, created);
             write.change(state -> state.withMirror(mirror.name(), mirror));
             write.commit();
         }
@@ -78,12 +85,16 @@ public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Backgro
 
     private static SourceAddress address(Expr.Call engine) {
         List<String> words = engine.arguments().stream()
-                .map(argument -> argument instanceof Expr.Literal literal && literal.value() instanceof String text ? text : null)
+                .map(argument -> argument instanceof Expr.Literal literal && literal.value() instanceof String text
+                        ? text
+                        : null)
                 .filter(Objects::nonNull)
                 .toList();
         if (words.size() != 4 || engine.arguments().size() != 4) {
             throw new QueryException(
-                    BAD_ARGUMENTS, engine.position(), engine.name() + " takes four strings: 'host:port', a database, a user and a password");
+                    BAD_ARGUMENTS,
+                    engine.position(),
+                    engine.name() + " takes four strings: 'host:port', a database, a user and a password");
         }
         return new SourceAddress(words.get(0), words.get(1), words.get(2), words.get(3));
     }
@@ -95,7 +106,8 @@ public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Backgro
         try (Source source = Connections.open(store, mirror)) {
             Map<String, SourceTable> found = source.describe(names.isEmpty() ? source.tables() : names);
             names.stream().filter(name -> !found.containsKey(name)).findFirst().ifPresent(name -> {
-                throw new QueryException(UNKNOWN_TABLE, "%s has no table %s".formatted(mirror.address(), Quoting.identifier(name)));
+                throw new QueryException(
+                        UNKNOWN_TABLE, "%s has no table %s".formatted(mirror.address(), Quoting.identifier(name)));
             });
             source.requireReady(found.values().stream()
                     .filter(table -> table.obstacle().isEmpty())
@@ -109,7 +121,8 @@ public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Backgro
         caller.schema().requireDatabase(name);
         return store.state()
                 .mirror(name)
-                .orElseThrow(() -> new QueryException(BAD_ARGUMENTS, "The database " + Quoting.identifier(name) + " is not a mirror"));
+                .orElseThrow(() -> new QueryException(
+                        BAD_ARGUMENTS, "The database " + Quoting.identifier(name) + " is not a mirror"));
     }
 
     public void sync(Statement.SyncDatabase sync) {
@@ -124,19 +137,22 @@ public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Backgro
 
     /** The source must stay the same database, so only the login and the server's address can change. */
     public void alter(Statement.AlterMirror alter) {
-caller.authority().require(SourceCall.privilege(mirror(alter.name()).engine()), Place.EVERYWHERE);
+        caller.authority().require(SourceCall.privilege(mirror(alter.name()).engine()), Place.EVERYWHERE);
         mirrors.pausing(alter.name(), caller.cancellation(), () -> {
             Mirror old = mirror(alter.name());
             SourceAddress address = alter.engine() == null ? old.address() : address(alter.engine());
             if (!address.database().equals(old.address().database())
                     || (alter.engine() != null && !alter.engine().name().equals(old.engine()))) {
-                throw new QueryException(BAD_ARGUMENTS, "A mirror keeps its engine, and the name of its source's database");
+                throw new QueryException(
+                        BAD_ARGUMENTS, "A mirror keeps its engine, and the name of its source's database");
             }
             Stream.of(MirrorSettings.POSTGRES_TABLES, MirrorSettings.MYSQL_TABLES, MirrorSettings.POSTGRES_SCHEMA)
                     .filter(fixed -> alter.settings().containsKey(fixed.name()))
                     .forEach(fixed -> {
                         throw new QueryException(
-                                BAD_ARGUMENTS, "Setting %s cannot change. ATTACH TABLE adds a table, and DETACH TABLE takes one out".formatted(fixed.name()));
+                                BAD_ARGUMENTS,
+                                "Setting %s cannot change. ATTACH TABLE adds a table, and DETACH TABLE takes one out"
+                                        .formatted(fixed.name()));
                     });
             Map<String, String> settings = new HashMap<>(old.settings());
             settings.putAll(alter.settings());
@@ -162,7 +178,7 @@ caller.authority().require(SourceCall.privilege(mirror(alter.name()).engine()), 
 
     public void attach(Statement.Attach command) {
         QualifiedName name = caller.qualify(command.name());
-mirrors.pausing(name.database(), caller.cancellation(), () -> {
+        mirrors.pausing(name.database(), caller.cancellation(), () -> {
             Mirror mirror = mirror(name.database());
             MirroredTable known = mirror.tables().get(name.table());
             if (!command.attach()) {
@@ -180,10 +196,12 @@ mirrors.pausing(name.database(), caller.cancellation(), () -> {
         SourceTable table = inspect(mirror, List.of(name)).iterator().next();
         if (!table.obstacle().isEmpty()) {
             throw new QueryException(
-                    BAD_ARGUMENTS, "The table %s cannot be mirrored, as %s".formatted(Quoting.identifier(name), table.obstacle()));
+                    BAD_ARGUMENTS,
+                    "The table %s cannot be mirrored, as %s".formatted(Quoting.identifier(name), table.obstacle()));
         }
         try (Write write = caller.write(schema -> List.of())) {
-            Mirror next = mirror.with(name, id == 0 ? MirroredTables.create(write, mirror.name(), table) : MirroredTable.toCopy(id));
+            Mirror next = mirror.with(
+                    name, id == 0 ? MirroredTables.create(write, mirror.name(), table) : MirroredTable.toCopy(id));
             write.change(state -> state.withMirror(next.name(), next));
             write.commit();
         }
@@ -192,7 +210,8 @@ mirrors.pausing(name.database(), caller.cancellation(), () -> {
     /** The rows go too, as they would fall behind. */
     private void detach(Mirror mirror, String name) {
         long id = mirror.tables().getOrDefault(name, MirroredTable.leftOut("")).id();
-        try (Write write = new DropHandler(caller, background).lock(schema -> schema.find(id).stream().toList())) {
+        try (Write write = new DropHandler(caller, background)
+                .lock(schema -> schema.find(id).stream().toList())) {
             write.actForMirror();
             DropHandler.drop(write, write.schema().find(id).stream().toList());
             write.change(state -> state.withMirror(mirror.name(), mirror.with(name, null)));
@@ -207,19 +226,26 @@ mirrors.pausing(name.database(), caller.cancellation(), () -> {
             databases.drop(drop, write -> {});
             return;
         }
-        mirrors.pausing(drop.name(), caller.cancellation(), () -> databases.drop(drop, write -> write.state()
-                .mirror(drop.name())
-                .ifPresent(mirror -> {
-                    write.actForMirror();
-                    write.change(state -> state.withMirror(mirror.name(), null).withMarks(mirror.id(), null));
-                    clearUp(mirror);
-                })));
+        mirrors.pausing(
+                drop.name(),
+                caller.cancellation(),
+                () -> databases.drop(
+                        drop,
+                        write -> write.state().mirror(drop.name()).ifPresent(mirror -> {
+                            write.actForMirror();
+                            write.change(state ->
+                                    state.withMirror(mirror.name(), null).withMarks(mirror.id(), null));
+                            clearUp(mirror);
+                        })));
     }
 
     /** While external writes are stopped, the slot may be that of the database of which this is a copy. */
     private void clearUp(Mirror mirror) {
-        if (caller.settings().get(QuerySettings.LEAVE_SOURCE) || store.externalWrites().areStopped()) {
-            reply.warnings().add("The source was left alone. If nothing else uses them, drop what is named freshet_%s there".formatted(mirror.label()));
+        if (caller.settings().get(QuerySettings.LEAVE_SOURCE)
+                || store.externalWrites().areStopped()) {
+            reply.warnings()
+                    .add("The source was left alone. If nothing else uses them, drop what is named freshet_%s there"
+                            .formatted(mirror.label()));
             return;
         }
         try (Source source = Connections.open(store, mirror)) {

@@ -1,10 +1,10 @@
 package dev.freshet.statement.query;
 
-import dev.freshet.catalog.State;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.write.ParquetWriter;
@@ -47,7 +47,7 @@ public final class SelectHandler {
     }
 
     /** Returns the state whose rows went out. */
-public State run(Query query) {
+    public State run(Query query) {
         for (int tried = 0; ; tried++) {
             try {
                 boolean defers = tried < DEFERRED_TRIES
@@ -80,14 +80,18 @@ public State run(Query query) {
     }
 
     /** A failure ends the snapshot, so a second attempt has one of its own, for which the query is planned anew. */
-    private State runWithFallback(Query query, Snapshot first) { try { return attempt(query, first);
+    private State runWithFallback(Query query, Snapshot first) {
+        try {
+            return attempt(query, first);
         } catch (QueryException failure) {
             if (started || !planner.fallBack(failure) || caller.cancellation().isDue()) {
                 throw failure;
             }
             State read = attempt(query, caller.read());
-LOG.log(System.Logger.Level.INFO, "A query read the tables, as reading a view failed: " + failure.getMessage());
-return read;
+            LOG.log(
+                    System.Logger.Level.INFO,
+                    "A query read the tables, as reading a view failed: " + failure.getMessage());
+            return read;
         }
     }
 
@@ -97,7 +101,8 @@ return read;
             ResultLimit limit = ResultLimit.of(caller.settings());
             if (!(reply.sink() instanceof ParquetWriter)
                     && plan.answerFromMemory(limit, reply.sink(), () -> started = true)) {
-                plan.countReads(); return snapshot.state();
+                plan.countReads();
+                return snapshot.state();
             }
             Analyzer.Result bound = plan.toRun();
             // A deferred snapshot may be overtaken here, and the read must then not have been counted.
@@ -105,8 +110,9 @@ return read;
             plan.countReads();
             reply.emit(snapshot, new Analyzer.Result(limit.on(bound.rows()), bound.totals()), limit::check, () -> {
                 started = true;
-                plan.took(Duration.ofNanos(System.nanoTime() - start)); });
-return snapshot.state();
+                plan.took(Duration.ofNanos(System.nanoTime() - start));
+            });
+            return snapshot.state();
         }
     }
 }

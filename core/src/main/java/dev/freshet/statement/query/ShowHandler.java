@@ -1,6 +1,5 @@
 package dev.freshet.statement.query;
 
-import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
@@ -9,6 +8,7 @@ import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TargetView;
+import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.connector.RemoteKind;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -100,9 +100,12 @@ public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
     public void createDatabase(Statement.ShowCreateDatabase show) {
         single("statement String", schema -> {
             schema.requireDatabase(show.name());
-            return SqlText.of(planner.queries().store().state().mirror(show.name())
-        .<Statement>map(Mirror::syntax)
-        .orElseGet(() -> new Statement.CreateDatabase(show.name(), false)));
+            return SqlText.of(planner.queries()
+                    .store()
+                    .state()
+                    .mirror(show.name())
+                    .<Statement>map(Mirror::syntax)
+                    .orElseGet(() -> new Statement.CreateDatabase(show.name(), false)));
         });
     }
 

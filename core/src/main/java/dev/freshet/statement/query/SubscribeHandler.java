@@ -1,28 +1,30 @@
 package dev.freshet.statement.query;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.statement.Caller;
-import dev.freshet.subscription.Change;
-import dev.freshet.context.ChangeAction;
-import dev.freshet.subscription.Feed;
-import dev.freshet.subscription.Feeds;
-import dev.freshet.type.Field;
-import java.util.HashMap;
-import dev.freshet.subscription.History;
 import static dev.freshet.error.ErrorCode.INCOMPATIBLE_COLUMNS;
-import java.util.List;
+
 import dev.freshet.access.Login;
-import java.util.Map;
-import dev.freshet.subscription.Messages;
-import java.util.Optional;
-import dev.freshet.sql.tree.Query;
+import dev.freshet.context.ChangeAction;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Setting;
 import dev.freshet.error.QueryException;
 import dev.freshet.query.QueryPlanner;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.statement.Reply;
-import dev.freshet.context.Setting;
 import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
+import dev.freshet.subscription.Change;
+import dev.freshet.subscription.Feed;
+import dev.freshet.subscription.Feeds;
+import dev.freshet.subscription.History;
+import dev.freshet.subscription.Messages;
+import dev.freshet.type.Field;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 /** SUBSCRIBE, which sends a query's result and then its changes until it is cancelled or fails. */
 public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply, Login login, Feeds feeds) {
     /** These cannot change a result, so they do not keep subscribers apart. */
@@ -32,7 +34,8 @@ public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply,
     public void run(Statement.Subscribe subscribe) {
         Query query = subscribe.query();
         if (caller.settings().get(QuerySettings.VIEW_READ_MODE) == QuerySettings.ReadMode.STORED) {
-            throw new QueryException(BAD_ARGUMENTS, "A subscription is always current, so view_read_mode cannot be 'stored'");
+            throw new QueryException(
+                    BAD_ARGUMENTS, "A subscription is always current, so view_read_mode cannot be 'stored'");
         }
         Map<String, String> settings = new HashMap<>(caller.settings().changed());
         PERSONAL.forEach(setting -> settings.remove(setting.name()));
@@ -63,7 +66,8 @@ public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply,
             out.mark(ChangeAction.RESUME, known);
         }
         send(out, sent, missed);
-        long quietNanos = caller.settings().get(QuerySettings.SUBSCRIBE_HEARTBEAT).toNanos();
+        long quietNanos =
+                caller.settings().get(QuerySettings.SUBSCRIBE_HEARTBEAT).toNanos();
         for (long sentAt = System.nanoTime(); ; ) {
             History latest = feed.await(sent.step(), query);
             requireGoingOn(query);

@@ -173,9 +173,9 @@ public record Backups(Store store) {
     }
 
     private static void requireEmpty(State state) {
-if (!state.mirrors().isEmpty()) {
-    throw new QueryException(CANNOT_RESTORE_DATABASE, "RESTORE ALL needs a database with no mirror");
-}
+        if (!state.mirrors().isEmpty()) {
+            throw new QueryException(CANNOT_RESTORE_DATABASE, "RESTORE ALL needs a database with no mirror");
+        }
         state.schema().withDetached().stream().findFirst().ifPresent(object -> {
             throw new QueryException(
                     CANNOT_RESTORE_DATABASE,

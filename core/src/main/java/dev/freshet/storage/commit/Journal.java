@@ -1,6 +1,5 @@
 package dev.freshet.storage.commit;
 
-import dev.freshet.catalog.mirror.Mirror;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
@@ -19,6 +18,7 @@ import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Workload;
+import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.collect.Maps;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
@@ -103,7 +103,7 @@ public final class Journal {
         difference(before.workloads(), after.workloads(), "workload/", entries);
         difference(before.accounts().stored(), after.accounts().stored(), "account/", entries);
         difference(before.mirrors(), after.mirrors(), "mirror/", entries);
-difference(before.functions(), after.functions(), "function/", entries);
+        difference(before.functions(), after.functions(), "function/", entries);
         difference(before.accounts().policies(), after.accounts().policies(), "policy/", entries);
         difference(before.accounts().profiles(), after.accounts().profiles(), "profile/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
@@ -165,7 +165,7 @@ difference(before.functions(), after.functions(), "function/", entries);
         Map<Long, Map<String, String>> marks = new HashMap<>();
         Map<String, UserFunction> functions = new HashMap<>();
         Map<String, Mirror> mirrors = new HashMap<>();
-Map<Long, RowPolicy> policies = new HashMap<>();
+        Map<Long, RowPolicy> policies = new HashMap<>();
         Map<Long, SettingsProfile> profiles = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
@@ -189,7 +189,7 @@ Map<Long, RowPolicy> policies = new HashMap<>();
                 case "account" -> accounts.put(Long.valueOf(subject), StoredForms.read(value, Account.class));
                 case "function" -> functions.put(subject, StoredForms.function(value));
                 case "mirror" -> mirrors.put(subject, StoredForms.read(value, Mirror.class));
-case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, RowPolicy.class));
+                case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, RowPolicy.class));
                 case "profile" -> profiles.put(Long.valueOf(subject), StoredForms.read(value, SettingsProfile.class));
                 case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
@@ -217,7 +217,9 @@ case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, Row
                         runs,
                         workloads,
                         new Accounts(accounts, policies, profiles),
-                        marks, functions, mirrors),
+                        marks,
+                        functions,
+                        mirrors),
                 lastId);
     }
 

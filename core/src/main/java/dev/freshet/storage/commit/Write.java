@@ -21,7 +21,7 @@ public final class Write extends Snapshot {
 
     private boolean reachedCommit;
     private boolean committed;
-private boolean isForMirror;
+    private boolean isForMirror;
 
     Write(Store store, Snapshot snapshot, Locks.Held locks) {
         super(store, snapshot.transaction(), snapshot.state());
@@ -55,11 +55,11 @@ private boolean isForMirror;
     }
 
     /** Lets the write change mirrored tables. */
-public void actForMirror() {
-    isForMirror = true;
-}
+    public void actForMirror() {
+        isForMirror = true;
+    }
 
-public long newId() {
+    public long newId() {
         return store.newId();
     }
 
@@ -125,9 +125,10 @@ public long newId() {
                 result = change.apply(result);
             }
             if (!isForMirror) {
-    MirrorGuard.check(latest, result);
-}
-return result; });
+                MirrorGuard.check(latest, result);
+            }
+            return result;
+        });
         committed = true;
         sequels.add(0, store::prepareSnapshot);
         for (Runnable task : sequels) {

@@ -1,7 +1,5 @@
 package dev.freshet.storage.table;
 
-import dev.freshet.sql.tree.ColumnDeclaration;
-import dev.freshet.error.Position;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
@@ -13,11 +11,13 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.error.Position;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.storage.commit.Write;
 import java.util.ArrayList;
@@ -85,22 +85,30 @@ public final class ColumnStorage {
     }
 
     /** For a table whose values the same write is about to put right. A NULL that a column can no longer hold becomes its type's default. */
-public static void follow(Write write, TableDefinition before, TableDefinition after, Analyzer analyzer) {
-    List<ColumnDefinition> lenient = after.columns().stream()
-            .map(column -> column.declaration().expression() != null ? column : withTypeDefault(column))
-            .toList();
-    alter(write, before, after.withColumns(lenient), analyzer, false);
-}
+    public static void follow(Write write, TableDefinition before, TableDefinition after, Analyzer analyzer) {
+        List<ColumnDefinition> lenient = after.columns().stream()
+                .map(column -> column.declaration().expression() != null ? column : withTypeDefault(column))
+                .toList();
+        alter(write, before, after.withColumns(lenient), analyzer, false);
+    }
 
-private static ColumnDefinition withTypeDefault(ColumnDefinition column) {
-    String type = column.type().toString();
-    Expr value = new Expr.Call("defaultValueOfTypeName", List.of(new Expr.Literal(type, type, Position.NONE)), Position.NONE);
-    return new ColumnDefinition(
-            column.id(),
-            new ColumnDeclaration(column.name(), column.type(), ColumnDeclaration.Kind.DEFAULT, value, null, null, Position.NONE));
-}
+    private static ColumnDefinition withTypeDefault(ColumnDefinition column) {
+        String type = column.type().toString();
+        Expr value = new Expr.Call(
+                "defaultValueOfTypeName", List.of(new Expr.Literal(type, type, Position.NONE)), Position.NONE);
+        return new ColumnDefinition(
+                column.id(),
+                new ColumnDeclaration(
+                        column.name(),
+                        column.type(),
+                        ColumnDeclaration.Kind.DEFAULT,
+                        value,
+                        null,
+                        null,
+                        Position.NONE));
+    }
 
-/** Each of the new scan's columns, from the old scan's. */
+    /** Each of the new scan's columns, from the old scan's. */
     private static Map<Column, Expression> values(
             TableDefinition before, Plan.Scan old, TableDefinition after, Plan.Scan next, Analyzer analyzer) {
         Map<String, Expression> byName = new HashMap<>();

@@ -349,16 +349,16 @@ public final class TableWriter {
     }
 
     /** The same, where a function gives each of the rows its new values, and passes any other columns on. Nothing may have a subquery. */
-public void update(Plan.Scan scan, Expression condition, UnaryOperator<Plan> withNewValues) {
-    UnaryOperator<Plan> successors = rows -> {
-        Map<Column, Expression> all = Plans.identity(rows.columns());
-        all.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
-        return Plans.project(withNewValues.apply(rows), all);
-    };
-    move(scan, condition, successors, true);
-}
+    public void update(Plan.Scan scan, Expression condition, UnaryOperator<Plan> withNewValues) {
+        UnaryOperator<Plan> successors = rows -> {
+            Map<Column, Expression> all = Plans.identity(rows.columns());
+            all.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
+            return Plans.project(withNewValues.apply(rows), all);
+        };
+        move(scan, condition, successors, true);
+    }
 
-/** Whether the condition picks the same rows when it is evaluated again. */
+    /** Whether the condition picks the same rows when it is evaluated again. */
     private static boolean isRepeatable(Expression condition) {
         return !Expressions.hasSubquery(condition) && !Expressions.has(condition, Stability.VOLATILE);
     }
@@ -439,13 +439,13 @@ public void update(Plan.Scan scan, Expression condition, UnaryOperator<Plan> wit
     }
 
     /** Empties the table for columns that have nothing to do with the present ones. This cuts its history. */
-public void startAnewAs(TableDefinition next) {
-    create(write, next);
-    TableVersion emptied = version().next(0, version().rows(), false, write.now());
-    publish(emptied.forgetting(emptied.version(), 0));
-}
+    public void startAnewAs(TableDefinition next) {
+        create(write, next);
+        TableVersion emptied = version().next(0, version().rows(), false, write.now());
+        publish(emptied.forgetting(emptied.version(), 0));
+    }
 
-/** Stores the rows in key order, without the space of removed ones. Their history stays, so this is no change. */
+    /** Stores the rows in key order, without the space of removed ones. Their history stays, so this is no change. */
     public void recluster() {
         Plan.Scan scan = table.scan();
         transaction.rewriteTable(scan, sorted(scan));

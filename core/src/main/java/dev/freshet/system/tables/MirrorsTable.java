@@ -1,18 +1,19 @@
 package dev.freshet.system.tables;
 
-import java.math.BigInteger;
-import java.util.List;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.catalog.mirror.MirroredTable;
 import dev.freshet.mirror.Mirrors;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.plan.Plan;
 import dev.freshet.mirror.Progress;
-import dev.freshet.system.Rows;
-import dev.freshet.catalog.State;
+import dev.freshet.plan.Plan;
 import dev.freshet.storage.commit.Store;
+import dev.freshet.system.Rows;
 import dev.freshet.system.SystemCatalog;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** system.mirrors, which has a row for each table of each mirror's source that was asked for. */
 final class MirrorsTable {
     private MirrorsTable() {}
@@ -25,7 +26,8 @@ final class MirrorsTable {
                 position UInt64, lag_seconds Float64, lag_bytes UInt64, retained_log_bytes UInt64, applied_changes UInt64, errors UInt64,
                 last_error String""",
                 request.state().mirrors().values().stream()
-                        .flatMap(mirror -> mirror.tables().keySet().stream().map(name -> row(store, request.state(), mirror, name))));
+                        .flatMap(mirror -> mirror.tables().keySet().stream()
+                                .map(name -> row(store, request.state(), mirror, name))));
     }
 
     private static List<@Nullable Object> row(Store store, State state, Mirror mirror, String name) {
@@ -51,7 +53,8 @@ final class MirrorsTable {
     private static String state(MirroredTable table, boolean isBeingCopied, boolean isPaused) {
         return switch (table.status()) {
             case COPYING -> isPaused ? "Paused" : "Copying";
-            case FOLLOWING -> isPaused ? "Paused" : isBeingCopied || table.signature().isEmpty() ? "CopyingAgain" : "Following";
+            case FOLLOWING ->
+                isPaused ? "Paused" : isBeingCopied || table.signature().isEmpty() ? "CopyingAgain" : "Following";
             case STOPPED -> "Stopped";
             case LEFT_OUT -> "LeftOut";
         };

@@ -1,9 +1,9 @@
 package dev.freshet.system.tables;
 
-import dev.freshet.catalog.mirror.Mirror;
-import dev.freshet.catalog.State;
 import dev.freshet.access.Accounts;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.context.Cluster;
 import dev.freshet.monitor.Monitor;
 import dev.freshet.plan.Column;
@@ -60,7 +60,7 @@ public final class SystemTables {
         catalog.add("view_refresh_log", OF_VIEWS, read -> RefreshLog.rows(read.state()));
         catalog.add("view_watermarks", OF_VIEWS, read -> MonitorTables.watermarks(monitor.look()));
         catalog.add("mirrors", Visibility.ofStates("table"), MirrorsTable::of);
-catalog.add("view_alerts", OF_VIEWS, read -> MonitorTables.alerts(monitor.look()));
+        catalog.add("view_alerts", OF_VIEWS, read -> MonitorTables.alerts(monitor.look()));
         catalog.add("view_alert_log", OF_VIEWS, read -> MonitorTables.alertLog(monitor.look()));
         catalog.add("view_lag_history", shown("view"), read -> MonitorTables.lagHistory(monitor.look()));
         catalog.add("view_events", shown("view"), read -> ActivityTables.viewEvents(queries.counters()));
@@ -142,8 +142,11 @@ catalog.add("view_alerts", OF_VIEWS, read -> MonitorTables.alerts(monitor.look()
     }
 
     private static Plan databases(State state) {
-    return Rows.table(
-            "name String, engine String, comment String",
-            state.schema().listedDatabases().map(name -> Rows.row(name, state.mirror(name).map(Mirror::engine).orElse("Atomic"), "")));
+        return Rows.table(
+                "name String, engine String, comment String",
+                state.schema()
+                        .listedDatabases()
+                        .map(name -> Rows.row(
+                                name, state.mirror(name).map(Mirror::engine).orElse("Atomic"), "")));
     }
 }

@@ -136,7 +136,9 @@ public final class ViewCompiler {
                         || !(node instanceof Plan.Filter || node instanceof Plan.Join)) {
                     throw new QueryException(
                             QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
-                            "%s cannot use %s()%s: its value differs from run to run.%s".formatted(subject,
+                            "%s cannot use %s()%s: its value differs from run to run.%s"
+                                    .formatted(
+                                            subject,
                                             call.name(),
                                             call.stability() == Stability.VOLATILE ? "" : " outside a filter",
                                             VersionedSources.POINTER));

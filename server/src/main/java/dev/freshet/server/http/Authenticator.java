@@ -58,24 +58,25 @@ final class Authenticator {
     }
 
     /** For a page of another site that is allowed. It must bring a secret of its own, as the browser adds a typed-in one unasked. */
-Login authenticatePage(HttpServletRequest request, Map<String, String> parameters) {
-    Credentials given = explicit(request, parameters);
-    if (given == null || given.secret.isEmpty()) {
-        throw new QueryException(
-                ACCESS_DENIED, "A page of another site must send a token, as X-ClickHouse-Key or as the parameter password");
+    Login authenticatePage(HttpServletRequest request, Map<String, String> parameters) {
+        Credentials given = explicit(request, parameters);
+        if (given == null || given.secret.isEmpty()) {
+            throw new QueryException(
+                    ACCESS_DENIED,
+                    "A page of another site must send a token, as X-ClickHouse-Key or as the parameter password");
+        }
+        return database.login(given.user, given.secret, address(request));
     }
-    return database.login(given.user, given.secret, address(request));
-}
 
-/** Basic comes last, since a browser adds it unasked once it has been typed in. */
+    /** Basic comes last, since a browser adds it unasked once it has been typed in. */
     private static @Nullable Credentials credentials(HttpServletRequest request, Map<String, String> parameters) {
         Credentials given = explicit(request, parameters);
-String authorization = request.getHeader("Authorization");
-return given != null || authorization == null ? given : basic(authorization);
-}
+        String authorization = request.getHeader("Authorization");
+        return given != null || authorization == null ? given : basic(authorization);
+    }
 
-private static @Nullable Credentials explicit(HttpServletRequest request, Map<String, String> parameters) {
-String user = Headers.read(request, "X-ClickHouse-User");
+    private static @Nullable Credentials explicit(HttpServletRequest request, Map<String, String> parameters) {
+        String user = Headers.read(request, "X-ClickHouse-User");
         String key = Headers.read(request, "X-ClickHouse-Key");
         if (user != null || key != null) {
             return new Credentials(user, key);

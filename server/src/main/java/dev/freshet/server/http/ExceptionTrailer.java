@@ -36,23 +36,21 @@ public record ExceptionTrailer(String tag) {
         return (opening() + message + message.getBytes(UTF_8).length + " " + tag + MARKER).getBytes(UTF_8);
     }
 
-    
-
     /** How many of these bytes cannot be a part of the trailer, whatever follows them. */
-public int rowsIn(byte[] bytes, int length) {
-    String text = new String(bytes, 0, length, ISO_8859_1);
-    int start = text.indexOf(opening());
-    if (start >= 0) {
+    public int rowsIn(byte[] bytes, int length) {
+        String text = new String(bytes, 0, length, ISO_8859_1);
+        int start = text.indexOf(opening());
+        if (start >= 0) {
+            return start;
+        }
+        start = Math.max(0, length - opening().length());
+        while (!opening().startsWith(text.substring(start))) {
+            start++;
+        }
         return start;
     }
-    start = Math.max(0, length - opening().length());
-    while (!opening().startsWith(text.substring(start))) {
-        start++;
-    }
-    return start;
-}
 
-/** The error's message, if all of it has arrived. */
+    /** The error's message, if all of it has arrived. */
     public Optional<String> message(byte[] tail) {
         Matcher found = Pattern.compile("(?s)" + Pattern.quote(opening()) + "(.*)\n\\d+ " + Pattern.quote(tag))
                 .matcher(new String(tail, UTF_8));

@@ -1,6 +1,5 @@
 package dev.freshet.server.http;
 
-import dev.freshet.subscription.Feeds;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 
 import dev.freshet.Freshet;
@@ -8,6 +7,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.server.console.ConsoleFiles;
 import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.server.serving.Service;
+import dev.freshet.subscription.Feeds;
 import dev.freshet.task.DeepThread;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -35,7 +35,7 @@ public final class HttpServer implements AutoCloseable {
     public static final int DEFAULT_CONCURRENT_QUERIES = 1000;
 
     /** More than there are statements and subscriptions, so that one too many is refused at once, and KILL QUERY gets in. */
-private static final int MAX_THREADS = 2 * DEFAULT_CONCURRENT_QUERIES + Feeds.MAX_SUBSCRIPTIONS;
+    private static final int MAX_THREADS = 2 * DEFAULT_CONCURRENT_QUERIES + Feeds.MAX_SUBSCRIPTIONS;
 
     private static final int MIN_THREADS = 4;
     /** SQL may come in the URL, which ClickHouse allows to be this long. */
@@ -67,7 +67,8 @@ private static final int MAX_THREADS = 2 * DEFAULT_CONCURRENT_QUERIES + Feeds.MA
             config.routes.get("/ping", context -> context.result(QueryHandler.OK));
             config.routes.get("/", queries);
             config.routes.post("/", queries);
-config.routes.options("/", context -> new OtherOrigins(options.allowedOrigins()).describe(context.req(), context.res()));
+            config.routes.options(
+                    "/", context -> new OtherOrigins(options.allowedOrigins()).describe(context.req(), context.res()));
         });
         disconnects.start();
     }

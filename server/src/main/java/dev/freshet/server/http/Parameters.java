@@ -1,6 +1,5 @@
 package dev.freshet.server.http;
 
-import dev.freshet.format.Formats;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_SESSION_TIMEOUT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -8,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.Formats;
 import dev.freshet.server.serving.NamedSession;
 import dev.freshet.server.serving.Service;
 import dev.freshet.type.ByteStrings;
@@ -50,14 +50,14 @@ record Parameters(
     static Parameters parse(HttpServletRequest request, Map<String, String> values) {
         SKIPPED.forEach(values::remove);
         boolean waitForEnd = flag(values, "wait_end_of_query");
-// These two headers are those of a browser's EventSource.
-if (Objects.equals(request.getHeader("Accept"), "text/event-stream")) {
-    values.putIfAbsent("default_format", Formats.EVENT_STREAM);
-    }
-String lastEvent = request.getHeader("Last-Event-ID");
-if (lastEvent != null && !lastEvent.isEmpty()) {
-    values.put(QuerySettings.SUBSCRIBE_AFTER.name(), lastEvent);
-}
+        // These two headers are those of a browser's EventSource.
+        if (Objects.equals(request.getHeader("Accept"), "text/event-stream")) {
+            values.putIfAbsent("default_format", Formats.EVENT_STREAM);
+        }
+        String lastEvent = request.getHeader("Last-Event-ID");
+        if (lastEvent != null && !lastEvent.isEmpty()) {
+            values.put(QuerySettings.SUBSCRIBE_AFTER.name(), lastEvent);
+        }
         return new Parameters(
                 Objects.requireNonNullElse(take(values, "query"), ""),
                 first(Headers.read(request, "X-ClickHouse-Database"), take(values, "database")),

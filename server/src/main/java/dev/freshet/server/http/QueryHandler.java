@@ -39,7 +39,7 @@ final class QueryHandler implements Handler {
     private final Sessions sessions;
     private final DisconnectMonitor disconnects;
     private final ServerOptions options;
-private final OtherOrigins origins;
+    private final OtherOrigins origins;
     private final AdmissionQueue admission;
 
     QueryHandler(Authenticator authenticator, Service service, DisconnectMonitor disconnects) {
@@ -47,7 +47,7 @@ private final OtherOrigins origins;
         this.sessions = service.sessions();
         this.disconnects = disconnects;
         this.options = service.options();
-this.origins = new OtherOrigins(options.allowedOrigins());
+        this.origins = new OtherOrigins(options.allowedOrigins());
         this.admission = service.admission();
     }
 
@@ -61,7 +61,7 @@ this.origins = new OtherOrigins(options.allowedOrigins());
 
     private void respond(Context context, AdmissionQueue.Permit permit) throws IOException {
         origins.describe(context.req(), context.res());
-Reply reply = new Reply(context.req(), context.res());
+        Reply reply = new Reply(context.req(), context.res());
         try {
             try {
                 answer(context.req(), context.res(), reply, permit);
@@ -92,7 +92,8 @@ Reply reply = new Reply(context.req(), context.res());
         }
         Map<String, String> given = Parameters.decode(http);
         boolean isFromPage = origins.sent(http);
-Login login = isFromPage ? authenticator.authenticatePage(http, given) : authenticator.authenticate(http, given);
+        Login login =
+                isFromPage ? authenticator.authenticatePage(http, given) : authenticator.authenticate(http, given);
         RequestBody body =
                 new RequestBody(http, Parameters.flag(given, "decompress"), options.maxDecompressedBodySize());
         try (ExternalFiles tables = new ExternalFiles(options.maxDecompressedBodySize())) {
@@ -114,10 +115,10 @@ Login login = isFromPage ? authenticator.authenticatePage(http, given) : authent
                                 new ByteArrayInputStream(parameters.query().getBytes(UTF_8)))
                         : session.request(sqlAndData(parameters.query(), body));
                 addTables.accept(request.onWait(permit::close).onSubscribe(() -> {
-    permit.close();
-    reply.sendAtEachFlush();
-}));
-if (readOnly || isFromPage) {
+                    permit.close();
+                    reply.sendAtEachFlush();
+                }));
+                if (readOnly || isFromPage) {
                     request.readOnly();
                 }
                 request.maxDecompressedSize(options.maxDecompressedBodySize());

@@ -1,11 +1,11 @@
 package dev.freshet.server.http;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.format.Formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Summary;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.Formats;
 import dev.freshet.server.compression.ContentEncoding;
 import dev.freshet.server.compression.FrameWriter;
 import jakarta.servlet.http.HttpServletRequest;
@@ -25,7 +25,7 @@ final class Reply extends OutputStream {
     private boolean framed;
     private boolean reportsProgress;
     private boolean rowsEnded;
-private boolean isLive;
+    private boolean isLive;
     private @Nullable ContentEncoding encoding;
     private @Nullable Supplier<Summary> summary;
     private @Nullable ExceptionTrailer trailer;
@@ -53,27 +53,27 @@ private boolean isLive;
     }
 
     /** For a result without an end. It is not compressed, as an encoder would hold its last bytes back. */
-void sendAtEachFlush() {
-    if (transfer.holdsAll()) {
-        throw new QueryException(
-                BAD_ARGUMENTS, "A subscription has no end. Ask over HTTP/1.1, without wait_end_of_query");
+    void sendAtEachFlush() {
+        if (transfer.holdsAll()) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "A subscription has no end. Ask over HTTP/1.1, without wait_end_of_query");
+        }
+        isLive = true;
+        encoding = null;
+        response.setHeader("Cache-Control", "no-store");
+        // This asks a proxy not to hold the rows back.
+        response.setHeader("X-Accel-Buffering", "no");
     }
-    isLive = true;
-    encoding = null;
-    response.setHeader("Cache-Control", "no-store");
-    // This asks a proxy not to hold the rows back.
-    response.setHeader("X-Accel-Buffering", "no");
-}
 
-@Override
-public void flush() throws IOException {
-    if (isLive && layers != null) {
-        layers.frames().flush();
-        transfer.sendNow();
+    @Override
+    public void flush() throws IOException {
+        if (isLive && layers != null) {
+            layers.frames().flush();
+            transfer.sendNow();
+        }
     }
-}
 
-void summarize(Supplier<Summary> source) {
+    void summarize(Supplier<Summary> source) {
         summary = source;
     }
 
@@ -128,13 +128,15 @@ void summarize(Supplier<Summary> source) {
             return;
         }
         if (trailer != null && Formats.EVENT_STREAM.equalsIgnoreCase(response.getHeader("X-ClickHouse-Format"))) {
-    // The first line ends any event that was cut short.
-    write(("\n\nevent: failure\ndata: " + String.valueOf(failure.getMessage()).replaceAll("\\R", " ") + "\n\n").getBytes(UTF_8));
-    transfer.sendNow();
-    abort();
-    return;
-}
-if (trailer != null && layers != null) {
+            // The first line ends any event that was cut short.
+            write(("\n\nevent: failure\ndata: "
+                            + String.valueOf(failure.getMessage()).replaceAll("\\R", " ") + "\n\n")
+                    .getBytes(UTF_8));
+            transfer.sendNow();
+            abort();
+            return;
+        }
+        if (trailer != null && layers != null) {
             // Outside the frames, where a driver would read it as rows. The encoder's end is never sent.
             layers.encoder().write(trailer.write(failure));
             layers.encoder().flush();

@@ -49,20 +49,20 @@ final class Transfer extends OutputStream {
     }
 
     boolean holdsAll() {
-    return maxInFile > 0;
-}
-
-/** Sends all that has been written, and streams from here on. */
-void sendNow() throws IOException {
-    if (target == held) {
-        target = startStreaming();
-        held.writeTo(target);
+        return maxInFile > 0;
     }
-    sendLatest();
-    response.flushBuffer();
-}
 
-boolean isStreaming() {
+    /** Sends all that has been written, and streams from here on. */
+    void sendNow() throws IOException {
+        if (target == held) {
+            target = startStreaming();
+            held.writeTo(target);
+        }
+        sendLatest();
+        response.flushBuffer();
+    }
+
+    boolean isStreaming() {
         return streaming;
     }
 

@@ -1,7 +1,7 @@
 package dev.freshet.server.serving;
 
-import java.util.Set;
 import java.net.InetSocketAddress;
+import java.util.Set;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,8 @@ public record ServerOptions(
         @Nullable SSLContext tls,
         long maxDecompressedBodySize,
         long maxBufferedResultSize,
-        long maxSessionsForUser, Set<String> allowedOrigins) {
+        long maxSessionsForUser,
+        Set<String> allowedOrigins) {
     public static final long DEFAULT_MAX_DECOMPRESSED_BODY_SIZE = 100L << 30;
     public static final long DEFAULT_MAX_BUFFERED_RESULT_SIZE = 10L << 30;
     public static final long DEFAULT_MAX_SESSIONS_FOR_USER = 10_000;
@@ -30,5 +31,6 @@ public record ServerOptions(
             @Nullable SSLContext tls,
             long maxDecompressedBodySize,
             long maxBufferedResultSize) {
-        this(address, tls, maxDecompressedBodySize, maxBufferedResultSize, DEFAULT_MAX_SESSIONS_FOR_USER, Set.of()); }
+        this(address, tls, maxDecompressedBodySize, maxBufferedResultSize, DEFAULT_MAX_SESSIONS_FOR_USER, Set.of());
+    }
 }

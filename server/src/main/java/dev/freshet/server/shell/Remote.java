@@ -111,18 +111,22 @@ public final class Remote {
         byte[] buffer = new byte[ExceptionTrailer.MAX_BYTES + BUFFER_BYTES];
         int held = 0;
         try {
-            for (int read = 0; read >= 0; read = reply.read(buffer, held, Math.min(BUFFER_BYTES, buffer.length - held))) {
+            for (int read = 0;
+                    read >= 0;
+                    read = reply.read(buffer, held, Math.min(BUFFER_BYTES, buffer.length - held))) {
                 held += read;
-int rows = tag == null ? held : new ExceptionTrailer(tag).rowsIn(buffer, held);
-print(out, buffer, rows);
-held -= rows;
-System.arraycopy(buffer, rows, buffer, 0, held);
+                int rows = tag == null ? held : new ExceptionTrailer(tag).rowsIn(buffer, held);
+                print(out, buffer, rows);
+                held -= rows;
+                System.arraycopy(buffer, rows, buffer, 0, held);
             }
         } catch (IOException brokenOff) {
             if (tag == null) {
                 throw brokenOff;
             }
-            String message = new ExceptionTrailer(tag).message(Arrays.copyOf(buffer, held)).orElseThrow(() -> brokenOff);
+            String message = new ExceptionTrailer(tag)
+                    .message(Arrays.copyOf(buffer, held))
+                    .orElseThrow(() -> brokenOff);
             throw failure(message, HttpURLConnection.HTTP_OK);
         }
         print(out, buffer, held);

@@ -193,10 +193,10 @@ final class PacketWriter {
     }
 
     void flush() {
-    locked(() -> BinaryOutput.send(out, new byte[0], 0, true));
-}
+        locked(() -> BinaryOutput.send(out, new byte[0], 0, true));
+    }
 
-private void send(int kind, boolean flushes, Consumer<BinaryOutput> fields) {
+    private void send(int kind, boolean flushes, Consumer<BinaryOutput> fields) {
         BinaryOutput packet = new BinaryOutput();
         packet.varying(kind);
         fields.accept(packet);

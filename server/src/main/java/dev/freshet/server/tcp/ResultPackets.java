@@ -56,13 +56,13 @@ final class ResultPackets implements ResultSink {
     }
 
     @Override
-public void flush() {
-    writer.flush();
-    out.flush();
-}
+    public void flush() {
+        writer.flush();
+        out.flush();
+    }
 
-@Override
-public void finish() {
+    @Override
+    public void finish() {
         writer.finish();
         out.profile(rows, blocks, bytes);
     }

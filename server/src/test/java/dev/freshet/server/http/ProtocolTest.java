@@ -1,6 +1,5 @@
 package dev.freshet.server.http;
 
-import java.util.Set;
 import static dev.freshet.server.http.TestServer.ENDLESS;
 import static dev.freshet.server.http.TestServer.FAILS_LATE;
 import static dev.freshet.server.http.TestServer.encode;
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -157,7 +157,8 @@ class ProtocolTest {
 
     @Test
     void aUsersNamedSessionsAreLimited() throws Exception {
-        try (TestServer small = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1, Set.of()))) {
+        try (TestServer small =
+                new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1, Set.of()))) {
             small.sql("CREATE USER ann");
             small.post("session_id=a", "SELECT 1");
 

@@ -21,7 +21,8 @@ class SubscribeTest {
     private static final String QUERY = "SUBSCRIBE SELECT sum(n) AS total FROM t";
 
     @AutoClose
-    private final TestServer server = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 0, Set.of(PAGE)));
+    private final TestServer server =
+            new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 0, Set.of(PAGE)));
 
     @BeforeEach
     void create() {
@@ -29,7 +30,9 @@ class SubscribeTest {
     }
 
     private Stream<String> open(String parameters, String sql, String... headers) throws Exception {
-        return server.send(parameters, sql.getBytes(StandardCharsets.UTF_8), HttpResponse.BodyHandlers.ofLines(), headers).body();
+        return server.send(
+                        parameters, sql.getBytes(StandardCharsets.UTF_8), HttpResponse.BodyHandlers.ofLines(), headers)
+                .body();
     }
 
     private static List<String> take(Iterator<String> lines, int count) {
@@ -38,9 +41,11 @@ class SubscribeTest {
 
     @Test
     void jsonRowsComeAtOnceAndADisconnectEndsIt() throws Exception {
-        try (Stream<String> reply = open("enable_http_compression=1", QUERY + " FORMAT JSONEachRow", "Accept-Encoding", "gzip")) {
+        try (Stream<String> reply =
+                open("enable_http_compression=1", QUERY + " FORMAT JSONEachRow", "Accept-Encoding", "gzip")) {
             Iterator<String> lines = reply.iterator();
-            assertThat(take(lines, 3).get(1)).matches("\\{\"total\":1,\"change\\$action\":\"INSERT\",\"change\\$version\":\\d+}");
+            assertThat(take(lines, 3).get(1))
+                    .matches("\\{\"total\":1,\"change\\$action\":\"INSERT\",\"change\\$version\":\\d+}");
             server.sql("INSERT INTO t VALUES (2)");
             assertThat(take(lines, 3).get(1)).startsWith("{\"total\":3,");
         }
@@ -82,7 +87,8 @@ class SubscribeTest {
         assertThat(read.headers().allValues("Access-Control-Allow-Origin")).containsExactly(PAGE);
         assertThat(server.post(login, "DROP TABLE t", "Origin", PAGE).body()).contains("READONLY");
         assertThat(server.post("", "SELECT 1", "Origin", PAGE).statusCode()).isEqualTo(403);
-        assertThat(server.post("", "SELECT 1", "Origin", PAGE, "Authorization", "Basic cGFnZTphIGxvbmcgcGFzc3dvcmQ=").statusCode())
+        assertThat(server.post("", "SELECT 1", "Origin", PAGE, "Authorization", "Basic cGFnZTphIGxvbmcgcGFzc3dvcmQ=")
+                        .statusCode())
                 .isEqualTo(403);
 
         HttpResponse<String> other = server.post(login, "SELECT 1", "Origin", "https://other.example");

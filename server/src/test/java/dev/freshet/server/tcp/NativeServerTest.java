@@ -1,6 +1,5 @@
 package dev.freshet.server.tcp;
 
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -36,7 +36,8 @@ class NativeServerTest {
 
     @BeforeAll
     static void start() {
-        server = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 1 << 20, 0, MAX_SESSIONS, Set.of()));
+        server = new TestServer(
+                Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 1 << 20, 0, MAX_SESSIONS, Set.of()));
         helper = Freshet.temporary();
     }
 

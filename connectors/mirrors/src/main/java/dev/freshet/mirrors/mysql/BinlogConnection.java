@@ -1,20 +1,41 @@
 package dev.freshet.mirrors.mysql;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventHeaderV4Deserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.context.Settings;
+import dev.freshet.mirrors.Link;
 import java.io.EOFException;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketException;
 import java.security.GeneralSecurityException;
 import java.util.HashMap;
-import java.io.IOException;
-import org.apache.commons.io.IOUtils;
 import java.util.Map;
-import dev.freshet.catalog.mirror.MirrorSettings;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import dev.freshet.context.Settings;
-import dev.freshet.catalog.mirror.SourceAddress;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.ssl.SingleCertValidatingFactory;
+
 /** Receives the binary log on a thread of its own, as the library asks, and hands its events over through a short queue. */
 final class BinlogConnection {
     private static final int MAX_WAITING_EVENTS = 256;
@@ -41,7 +62,8 @@ final class BinlogConnection {
     private final BlockingQueue<Event> events = new ArrayBlockingQueue<>(MAX_WAITING_EVENTS);
     private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
-    BinlogConnection(SourceAddress address, Settings settings, boolean isEncrypted, Predicate<TableMapEventData> isWanted) {
+    BinlogConnection(
+            SourceAddress address, Settings settings, boolean isEncrypted, Predicate<TableMapEventData> isWanted) {
         this.address = address;
         client = new BinaryLogClient(address.host(), address.port(MySqlKind.PORT), address.user(), address.password());
         // A server ends the connection of any other replica with the same id.
@@ -78,7 +100,9 @@ final class BinlogConnection {
 
     private SSLSocket verified(Socket plain, String trusted) throws SocketException {
         try {
-            SSLSocketFactory factory = trusted.isEmpty() ? SSLContext.getDefault().getSocketFactory() : new SingleCertValidatingFactory(trusted);
+            SSLSocketFactory factory = trusted.isEmpty()
+                    ? SSLContext.getDefault().getSocketFactory()
+                    : new SingleCertValidatingFactory(trusted);
             SSLSocket secure = (SSLSocket) factory.createSocket(plain, address.host(), plain.getPort(), true);
             SSLParameters parameters = secure.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");

@@ -1,23 +1,32 @@
 package dev.freshet.mirrors.mysql;
 
-import java.util.ArrayDeque;
-import java.util.stream.Collectors;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.QueryEventData;
+import com.github.shyiko.mysql.binlog.event.RotateEventData;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import dev.freshet.connector.source.LogEvent;
 import dev.freshet.connector.source.LogPosition;
 import dev.freshet.connector.source.LogReader;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Turns the binary log's events into a mirror's. A transaction counts as begun with its first change, so any place before that can be stored. */
 final class BinlogReader implements LogReader {
     private final LogPosition first;
@@ -109,7 +118,8 @@ final class BinlogReader implements LogReader {
         } else if (type == EventType.XA_PREPARE || type == EventType.INCIDENT || type == EventType.EXECUTE_LOAD_QUERY) {
             // The rows of a prepared transaction are logged before it is known whether they count.
             begin(start);
-            unlogged(table -> type != EventType.XA_PREPARE || touched.contains(table.table().name()));
+            unlogged(table -> type != EventType.XA_PREPARE
+                    || touched.contains(table.table().name()));
             if (type == EventType.XA_PREPARE || touched.isEmpty()) {
                 end(header);
             }
@@ -122,7 +132,9 @@ final class BinlogReader implements LogReader {
     private void identify(EventHeaderV4 header, long start) {
         origin = header.getServerId() + " " + header.getTimestamp();
         isInTransaction = false;
-        boolean isOther = start == first.offset() && !first.origin().isEmpty() && !first.origin().equals(origin);
+        boolean isOther = start == first.offset()
+                && !first.origin().isEmpty()
+                && !first.origin().equals(origin);
         ready.add(isOther ? new LogEvent.Lost() : new LogEvent.Progress(new LogPosition(reached, origin)));
     }
 
@@ -147,8 +159,10 @@ final class BinlogReader implements LogReader {
         if (rollsBack) {
             unlogged(table -> touched.contains(table.table().name()));
         } else if (!statement.sql().equals("COMMIT")) {
-            unlogged(table -> statement.mayChange(table.database(), table.table().name())
-                    || table.parents().stream().anyMatch(parent -> statement.mayChange(parent.database(), parent.table())));
+            unlogged(table ->
+                    statement.mayChange(table.database(), table.table().name())
+                            || table.parents().stream()
+                                    .anyMatch(parent -> statement.mayChange(parent.database(), parent.table())));
         }
         if (standsAlone || statement.sql().equals("COMMIT") || statement.sql().equals("ROLLBACK")) {
             end(header);
@@ -196,7 +210,9 @@ final class BinlogReader implements LogReader {
         }
         String name = table.table().name();
         touched.add(name);
-        if (!event.areWhole() || event.table().getColumnTypes().length <= table.columns().get(table.columns().size() - 1).place()) {
+        if (!event.areWhole()
+                || event.table().getColumnTypes().length
+                        <= table.columns().get(table.columns().size() - 1).place()) {
             ready.add(new LogEvent.Unlogged(Set.of(name)));
             return;
         }

@@ -1,12 +1,14 @@
 package dev.freshet.mirrors.mysql;
 
+import dev.freshet.mirrors.Link;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
+
 /**
  * InnoDB applies a foreign key's CASCADE or SET NULL without logging it. So this finds the changes of other tables after which a table
  * may have changed, and must be copied again.
@@ -16,8 +18,9 @@ final class Cascades {
     private static final Pattern NAMES = Pattern.compile(NAME);
 
     /** MariaDB's catalog hides foreign keys from a user who may only read, so they are taken from the table's definition. */
-    private static final Pattern FOREIGN_KEY =
-            Pattern.compile("(?m)^ +CONSTRAINT .* FOREIGN KEY .* REFERENCES (?:(%1$s)\\.)?(%1$s) \\((%1$s(?:, ?%1$s)*)\\)(.*)$".formatted(NAME));
+    private static final Pattern FOREIGN_KEY = Pattern.compile(
+            "(?m)^ +CONSTRAINT .* FOREIGN KEY .* REFERENCES (?:(%1$s)\\.)?(%1$s) \\((%1$s(?:, ?%1$s)*)\\)(.*)$"
+                    .formatted(NAME));
 
     /**
      * A table whose changes can cascade.
@@ -42,7 +45,9 @@ final class Cascades {
     }
 
     static String definition(Link link, String database, String table) {
-        return link.rows("SHOW CREATE TABLE " + MySqlColumn.quoted(database) + "." + MySqlColumn.quoted(table)).get(0).get(1);
+        return link.rows("SHOW CREATE TABLE " + MySqlColumn.quoted(database) + "." + MySqlColumn.quoted(table))
+                .get(0)
+                .get(1);
     }
 
     private void add(String database, String table) {

@@ -1,13 +1,16 @@
 package dev.freshet.mirrors.mysql;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.mirrors.Cell;
+import dev.freshet.type.Types;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.stream.IntStream;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.type.Types;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
+
 /** Reads text in the character set of its column, which is how the log has it. */
 final class Charsets {
     private static final Map<String, String> JAVA_NAMES = Map.ofEntries(
@@ -27,7 +30,8 @@ final class Charsets {
 
     /** The server's latin1 is windows-1252, in which the five bytes without a character stand for themselves. */
     private static final String LATIN1 = IntStream.range(0, 256)
-            .mapToObj(each -> new String(new byte[] {(byte) each}, Charset.forName("windows-1252")).replace('\uFFFD', (char) each))
+            .mapToObj(each -> new String(new byte[] {(byte) each}, Charset.forName("windows-1252"))
+                    .replace('\uFFFD', (char) each))
             .collect(joining());
 
     private Charsets() {}
@@ -46,7 +50,9 @@ final class Charsets {
         }
         return Optional.ofNullable(JAVA_NAMES.get(name)).map(Charset::forName).map(charset -> (text, start, end) -> {
             try {
-                return charset.newDecoder().decode(ByteBuffer.wrap(text, start, end - start)).toString();
+                return charset.newDecoder()
+                        .decode(ByteBuffer.wrap(text, start, end - start))
+                        .toString();
             } catch (CharacterCodingException malformed) {
                 throw new IllegalArgumentException(malformed);
             }

@@ -1,7 +1,12 @@
 package dev.freshet.mirrors.mysql;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
+
 /** MySQL stores JSON in a binary form, and the log's library prints that otherwise than the server does. So both texts are printed anew. */
 final class JsonText {
     private static final JsonMapper MAPPER = JsonMapper.builder()

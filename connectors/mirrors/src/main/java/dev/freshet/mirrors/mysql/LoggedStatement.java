@@ -1,6 +1,7 @@
 package dev.freshet.mirrors.mysql;
 
 import java.util.regex.Pattern;
+
 /** A statement that the log has as text. It is not parsed: any table that it may have changed is copied again, which is right whatever it did. */
 record LoggedStatement(String database, String sql) {
     private static final String COMMENTS = "(?:\\s|/\\*(?!M?!).*?\\*/|(?:#|-- )[^\\n]*+\\n?|/\\*M?!\\d*+)*+";
@@ -18,7 +19,9 @@ record LoggedStatement(String database, String sql) {
     private boolean mentions(String name) {
         // The library reads the text in the platform's charset, so nothing is sure about a name beyond ASCII.
         return !name.matches("[ -~&&[^`\"]]*")
-                || Pattern.compile("(?i)(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])").matcher(sql).find();
+                || Pattern.compile("(?i)(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])")
+                        .matcher(sql)
+                        .find();
     }
 
     /** A statement that changes rows can reach any table, through a trigger or a view. */

@@ -1,11 +1,15 @@
 package dev.freshet.mirrors.mysql;
 
-import java.sql.Connection;
 import dev.freshet.catalog.mirror.MirrorSettings;
-import java.sql.SQLException;
-import dev.freshet.context.Settings;
 import dev.freshet.catalog.mirror.SourceAddress;
-import dev.freshet.sql.tree.Statement;
+import dev.freshet.context.Settings;
+import dev.freshet.mirrors.Link;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.Driver;
+
 /** Connects to MySQL or MariaDB. */
 record MySqlConnector(SourceAddress address, Settings settings) implements Link.Connector {
     /** An empty mode keeps CHAR values from being padded. A copy may pause for long while its rows are stored. */
@@ -16,10 +20,14 @@ record MySqlConnector(SourceAddress address, Settings settings) implements Link.
     public Connection connect() throws SQLException {
         MirrorSettings.Tls tls = settings.get(MirrorSettings.TLS);
         try {
-            return connect(tls == MirrorSettings.Tls.DISABLE ? "disable" : tls == MirrorSettings.Tls.VERIFY_FULL ? "verify-full" : "trust");
+            return connect(
+                    tls == MirrorSettings.Tls.DISABLE
+                            ? "disable"
+                            : tls == MirrorSettings.Tls.VERIFY_FULL ? "verify-full" : "trust");
         } catch (SQLException failure) {
             // The driver has no mode that takes what the server offers.
-            if (tls == MirrorSettings.Tls.PREFER && String.valueOf(failure.getMessage()).contains("ssl not enabled")) {
+            if (tls == MirrorSettings.Tls.PREFER
+                    && String.valueOf(failure.getMessage()).contains("ssl not enabled")) {
                 return connect("disable");
             }
             throw failure;
@@ -27,7 +35,8 @@ record MySqlConnector(SourceAddress address, Settings settings) implements Link.
     }
 
     private Connection connect(String tls) throws SQLException {
-        Configuration.Builder configuration = new Configuration.Builder()
+        // The driver fails on a configuration that was not made from a URL.
+        Configuration.Builder configuration = Configuration.parse("jdbc:mariadb://").toBuilder()
                 .addHost(address.host(), address.port(MySqlKind.PORT))
                 .database(address.database())
                 .user(address.user())
@@ -36,7 +45,8 @@ record MySqlConnector(SourceAddress address, Settings settings) implements Link.
                 .tcpKeepAlive(true)
                 .tinyInt1isBit(false)
                 .allowPublicKeyRetrieval(true)
-                // A server could otherwise ask for a file of this machine, send the driver to another host, or have it log in as this account.
+                // A server could otherwise ask for a file of this machine, send the driver to another host, or have it
+                // log in as this account.
                 .allowLocalInfile(false)
                 .permitRedirect(false)
                 .fallbackToSystemKeyStore(false)

@@ -1,11 +1,12 @@
 package dev.freshet.mirrors.mysql;
 
 import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.Source;
+import dev.freshet.connector.source.SourceKind;
 import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
-import dev.freshet.connector.source.Source;
-import dev.freshet.catalog.mirror.SourceAddress;
-import dev.freshet.connector.source.SourceKind;
+
 /** MySQL 8 and MariaDB 10.5, and later, through their binary log of rows. */
 public final class MySqlKind implements SourceKind {
     static final int PORT = 3306;

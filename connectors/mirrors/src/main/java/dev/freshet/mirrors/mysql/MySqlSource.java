@@ -1,25 +1,30 @@
 package dev.freshet.mirrors.mysql;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.LogPosition;
+import dev.freshet.connector.source.LogReader;
+import dev.freshet.connector.source.Source;
+import dev.freshet.connector.source.SourceSnapshot;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.mirrors.Closer;
+import dev.freshet.mirrors.Faults;
+import dev.freshet.mirrors.Link;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import dev.freshet.connector.source.LogPosition;
-import dev.freshet.connector.source.LogReader;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.Settings;
-import dev.freshet.connector.source.Source;
-import dev.freshet.catalog.mirror.SourceAddress;
-import dev.freshet.connector.source.SourceSnapshot;
-import dev.freshet.connector.source.SourceTable;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** A database in MySQL or MariaDB. A mirror creates nothing there, and the server keeps its log for a time of its own choosing. */
 final class MySqlSource implements Source {
     /** The value that each of these variables must have, where the server knows it. */
@@ -51,7 +56,8 @@ final class MySqlSource implements Source {
     @Override
     public List<String> tables() {
         return link.column(
-                "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_TYPE NOT IN ('VIEW', 'SEQUENCE')", address.database());
+                "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_TYPE NOT IN ('VIEW', 'SEQUENCE')",
+                address.database());
     }
 
     @Override
@@ -77,27 +83,37 @@ final class MySqlSource implements Source {
     }
 
     private static Map<String, String> pairs(Link on, String show) {
-        return on.rows(show).stream().collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
+        return on.rows(show).stream()
+                .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
     }
 
     private Faults faultsOfServer() {
-        Map<String, String> variables = pairs(link, "SHOW GLOBAL VARIABLES WHERE Variable_name LIKE '%bin%' OR Variable_name LIKE 'log%updates'");
+        Map<String, String> variables = pairs(
+                link, "SHOW GLOBAL VARIABLES WHERE Variable_name LIKE '%bin%' OR Variable_name LIKE 'log%updates'");
         Faults faults = new Faults();
-        faults.addIf(!"ON".equals(variables.get("log_bin")), "There is no binary log", "add log_bin to the server's option file, then restart it");
-        new TreeMap<>(VARIABLES).forEach((name, wanted) -> faults.addIf(
-                !variables.getOrDefault(name, wanted).equals(wanted),
-                name + " is " + variables.get(name),
-                "SET GLOBAL %s = '%s'; and the same in the option file".formatted(name, wanted)));
+        faults.addIf(
+                !"ON".equals(variables.get("log_bin")),
+                "There is no binary log",
+                "add log_bin to the server's option file, then restart it");
+        new TreeMap<>(VARIABLES)
+                .forEach((name, wanted) -> faults.addIf(
+                        !variables.getOrDefault(name, wanted).equals(wanted),
+                        name + " is " + variables.get(name),
+                        "SET GLOBAL %s = '%s'; and the same in the option file".formatted(name, wanted)));
         return faults;
     }
 
     @Override
     public void requireReady(Collection<String> tables) {
         Faults faults = faultsOfServer();
-        String grants = String.join("\n", link.column("SHOW GRANTS")).replaceAll("(?m)^(?!GRANT .* ON \\*\\.\\* TO ).*$", "");
+        String grants =
+                String.join("\n", link.column("SHOW GRANTS")).replaceAll("(?m)^(?!GRANT .* ON \\*\\.\\* TO ).*$", "");
         String user = link.column("SELECT CURRENT_USER()").get(0).replaceFirst("(.*)@(.*)", "'$1'@'$2'");
         Map<String, String> needed = new TreeMap<>(Map.of(
-                "REPLICATION SLAVE", "REPLICATION (SLAVE|REPLICA)[, ]", "REPLICATION CLIENT", "REPLICATION CLIENT|BINLOG MONITOR"));
+                "REPLICATION SLAVE",
+                "REPLICATION (SLAVE|REPLICA)[, ]",
+                "REPLICATION CLIENT",
+                "REPLICATION CLIENT|BINLOG MONITOR"));
         if (snapshotPlace(link).isEmpty()) {
             needed.put("RELOAD", "RELOAD");
         }
@@ -107,7 +123,10 @@ final class MySqlSource implements Source {
                 "GRANT %s ON *.* TO %s;".formatted(privilege, user)));
         for (String table : tables) {
             String name = MySqlColumn.quoted(address.database()) + "." + MySqlColumn.quoted(table);
-            faults.addIf(!succeeds("SELECT * FROM " + name + " LIMIT 0"), "The user may not read " + name, "GRANT SELECT ON %s TO %s;".formatted(name, user));
+            faults.addIf(
+                    !succeeds("SELECT * FROM " + name + " LIMIT 0"),
+                    "The user may not read " + name,
+                    "GRANT SELECT ON %s TO %s;".formatted(name, user));
         }
         faults.requireNone(address);
         requireLogged();
@@ -127,7 +146,8 @@ final class MySqlSource implements Source {
         List<String> status = status(link);
         Faults faults = new Faults();
         faults.addIf(
-                (!status.get(2).isEmpty() && !List.of(status.get(2).split(",", -1)).contains(address.database()))
+                (!status.get(2).isEmpty()
+                                && !List.of(status.get(2).split(",", -1)).contains(address.database()))
                         || List.of(status.get(3).split(",", -1)).contains(address.database()),
                 "The binary log leaves the database out",
                 "change binlog_do_db or binlog_ignore_db in the server's option file, then restart it");
@@ -147,7 +167,9 @@ final class MySqlSource implements Source {
     }
 
     private List<BinlogFile> files() {
-        return link.rows("SHOW BINARY LOGS").stream().map(row -> new BinlogFile(row.get(0), Long.parseLong(row.get(1)))).toList();
+        return link.rows("SHOW BINARY LOGS").stream()
+                .map(row -> new BinlogFile(row.get(0), Long.parseLong(row.get(1))))
+                .toList();
     }
 
     @Override
@@ -163,7 +185,8 @@ final class MySqlSource implements Source {
     /** MySQL 8.2 renamed the statement, and 8.4 dropped the old name. */
     private static List<String> status(Link on) {
         boolean hasNewName = on.column("SELECT VERSION()").get(0).matches("(?!.*MariaDB)(8\\.[2-9]|9|\\d\\d)\\..*");
-        return on.rows(hasNewName ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").get(0);
+        return on.rows(hasNewName ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
+                .get(0);
     }
 
     private static long endOfLog(Link on) {
@@ -194,7 +217,9 @@ final class MySqlSource implements Source {
         Map<String, String> place = snapshotPlace(own);
         long offset = locks
                 ? endOfLog(own)
-                : BinlogFile.offset(requireNonNull(place.get("binlog_snapshot_file")), Long.parseLong(requireNonNull(place.get("binlog_snapshot_position"))));
+                : BinlogFile.offset(
+                        requireNonNull(place.get("binlog_snapshot_file")),
+                        Long.parseLong(requireNonNull(place.get("binlog_snapshot_position"))));
         if (locks) {
             own.execute("UNLOCK TABLES");
         }
@@ -230,7 +255,9 @@ final class MySqlSource implements Source {
         Map<MySqlTable, Long> starts = new HashMap<>();
         tables.forEach((table, start) -> starts.put(table(table), start));
         BinlogReader reader = new BinlogReader(position, first.name(), starts);
-        boolean isEncrypted = !pairs(link, "SHOW STATUS LIKE 'Ssl_cipher'").getOrDefault("ssl_cipher", "").isEmpty();
+        boolean isEncrypted = !pairs(link, "SHOW STATUS LIKE 'Ssl_cipher'")
+                .getOrDefault("ssl_cipher", "")
+                .isEmpty();
         BinlogConnection connection = new BinlogConnection(address, settings, isEncrypted, reader::wants);
         closer.add(connection::close);
         return reader.on(connection);
@@ -238,7 +265,8 @@ final class MySqlSource implements Source {
 
     @Override
     public Backlog backlog(long offset) {
-        return new Backlog(files().stream().mapToLong(file -> file.bytesAfter(offset)).sum(), 0);
+        return new Backlog(
+                files().stream().mapToLong(file -> file.bytesAfter(offset)).sum(), 0);
     }
 
     @Override

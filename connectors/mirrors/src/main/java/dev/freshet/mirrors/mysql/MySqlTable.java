@@ -1,26 +1,37 @@
 package dev.freshet.mirrors.mysql;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.List;
-import dev.freshet.catalog.mirror.MirrorSettings;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.ResultSet;
-import dev.freshet.context.Settings;
-import dev.freshet.connector.source.SourceTable;
-import dev.freshet.sql.tree.Statement;
-import dev.freshet.storage.commit.StoredForms;
 import static java.util.stream.Collectors.joining;
+
+import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.context.Settings;
+import dev.freshet.mirrors.Link;
+import dev.freshet.storage.commit.StoredForms;
+import java.io.Serializable;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** A table with all that it takes to read its rows. */
 record MySqlTable(String database, SourceTable table, List<MySqlColumn> columns, List<Cascades.Parent> parents) {
     private static final int FETCHED_ROWS = 1024;
     private static final String WHERE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ";
 
     /** @param isMirrored leaves out the virtual columns, which the log need not have */
-    static Optional<MySqlTable> describe(Link link, String database, String name, Settings settings, boolean isMirrored) {
-        List<List<String>> found = link.rows("SELECT TABLE_TYPE, ENGINE, TABLE_ROWS, TABLE_NAME FROM information_schema.TABLES" + WHERE, database, name);
-        List<String> facts = found.stream().filter(row -> row.get(3).equals(name)).findFirst().orElse(null);
+    static Optional<MySqlTable> describe(
+            Link link, String database, String name, Settings settings, boolean isMirrored) {
+        List<List<String>> found = link.rows(
+                "SELECT TABLE_TYPE, ENGINE, TABLE_ROWS, TABLE_NAME FROM information_schema.TABLES" + WHERE,
+                database,
+                name);
+        List<String> facts = found.stream()
+                .filter(row -> row.get(3).equals(name))
+                .findFirst()
+                .orElse(null);
         if (facts == null) {
             return Optional.empty();
         }
@@ -28,21 +39,33 @@ record MySqlTable(String database, SourceTable table, List<MySqlColumn> columns,
         List<String> obstacles = new ArrayList<>();
         List<MySqlColumn> columns = new ArrayList<>();
         List<List<String>> declared = link.rows(
-                "SELECT COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, IS_NULLABLE, CHARACTER_SET_NAME, EXTRA FROM information_schema.COLUMNS" + WHERE + "ORDER BY ORDINAL_POSITION",
+                "SELECT COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, IS_NULLABLE, CHARACTER_SET_NAME, EXTRA FROM information_schema.COLUMNS"
+                        + WHERE + "ORDER BY ORDINAL_POSITION",
                 database,
                 name);
         for (int place = 0; place < declared.size(); place++) {
             List<String> row = declared.get(place);
-            MySqlColumn.Declared column = new MySqlColumn.Declared(row.get(0), row.get(1), row.get(2), row.get(3).equals("YES"), row.get(4), place);
+            MySqlColumn.Declared column = new MySqlColumn.Declared(
+                    row.get(0), row.get(1), row.get(2), row.get(3).equals("YES"), row.get(4), place);
             if (!isMirrored || !row.get(5).contains("VIRTUAL")) {
-                MySqlColumn.of(column, asText.contains(name + "." + column.name())).ifPresentOrElse(columns::add, () -> {
-                    obstacles.add("the log's form of the column %s, of the type %s %s, is not supported".formatted(column.sqlName(), column.columnType(), column.charset()).replace(" ,", ","));
-                    columns.add(MySqlColumn.printedByServer(column));
-                });
+                MySqlColumn.of(column, asText.contains(name + "." + column.name()))
+                        .ifPresentOrElse(columns::add, () -> {
+                            obstacles.add("the log's form of the column %s, of the type %s %s, is not supported"
+                                    .formatted(column.sqlName(), column.columnType(), column.charset())
+                                    .replace(" ,", ","));
+                            columns.add(MySqlColumn.printedByServer(column));
+                        });
             }
         }
-        List<String> names = columns.stream().map(column -> column.column().name()).toList();
-        List<Integer> key = link.column("SELECT COLUMN_NAME FROM information_schema.STATISTICS" + WHERE + "AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX", database, name).stream()
+        List<String> names =
+                columns.stream().map(column -> column.column().name()).toList();
+        List<Integer> key = link
+                .column(
+                        "SELECT COLUMN_NAME FROM information_schema.STATISTICS" + WHERE
+                                + "AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX",
+                        database,
+                        name)
+                .stream()
                 .map(names::indexOf)
                 .toList();
         String sqlName = MySqlColumn.quoted(name);
@@ -53,21 +76,34 @@ record MySqlTable(String database, SourceTable table, List<MySqlColumn> columns,
         } else if (key.isEmpty() || key.contains(-1)) {
             obstacles.add(0, "it has no primary key. Run there: ALTER TABLE " + sqlName + " ADD PRIMARY KEY (..)");
         }
-        List<Cascades.Parent> parents = isMirrored && obstacles.isEmpty() ? Cascades.above(link, database, name) : List.of();
-        List<SourceTable.Column> shown = columns.stream().map(MySqlColumn::column).toList();
-        String signature = StoredForms.digest(List.of(declared, key, shown.stream().map(column -> column.type().toString()).toList()).toString());
+        List<Cascades.Parent> parents =
+                isMirrored && obstacles.isEmpty() ? Cascades.above(link, database, name) : List.of();
+        List<SourceTable.Column> shown =
+                columns.stream().map(MySqlColumn::column).toList();
+        String signature = StoredForms.digest(List.of(
+                        declared,
+                        key,
+                        shown.stream().map(column -> column.type().toString()).toList())
+                .toString());
         long rows = facts.get(2).isEmpty() ? 0 : Long.parseLong(facts.get(2));
         return Optional.of(new MySqlTable(
-                database, new SourceTable(name, shown, key, signature, rows, obstacles.isEmpty() ? "" : obstacles.get(0)), columns, parents));
+                database,
+                new SourceTable(name, shown, key, signature, rows, obstacles.isEmpty() ? "" : obstacles.get(0)),
+                columns,
+                parents));
     }
 
     /** The values come as bytes, which neither the server nor the driver converts. */
     void copy(Link link, Consumer<@Nullable Object[]> rows) {
         String sql = columns.stream()
                 .map(column -> "CAST(" + column.selected() + " AS BINARY)")
-                .collect(joining(", ", "SELECT ", " FROM " + MySqlColumn.quoted(database) + "." + MySqlColumn.quoted(table.name())));
+                .collect(joining(
+                        ", ",
+                        "SELECT ",
+                        " FROM " + MySqlColumn.quoted(database) + "." + MySqlColumn.quoted(table.name())));
         link.withoutTimeout(() -> link.use(connection -> {
-            // Closing the result after a failure would first read all its rows, so that is left to the connection's end.
+            // Closing the result after a failure would first read all its rows, so that is left to the connection's
+            // end.
             Statement statement = connection.createStatement();
             statement.setFetchSize(FETCHED_ROWS);
             ResultSet result = statement.executeQuery(sql);

@@ -1,16 +1,22 @@
 package dev.freshet.mirrors.mysql;
 
+import static java.util.Objects.requireNonNull;
+
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.util.List;
-import java.time.LocalDateTime;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads the rows of an event, for the tables that are wanted. The library turns a zero date into NULL, and a negative TIME into another
  * time, so those types are read here, as the text that the server would print.
@@ -34,7 +40,11 @@ final class RowsDecoder extends AbstractRowsEventDataDeserializer<RowsDecoder.Ro
     private final boolean isUpdate;
     private final boolean hasExtraData;
 
-    RowsDecoder(Map<Long, TableMapEventData> tables, Predicate<TableMapEventData> isWanted, boolean isUpdate, boolean hasExtraData) {
+    RowsDecoder(
+            Map<Long, TableMapEventData> tables,
+            Predicate<TableMapEventData> isWanted,
+            boolean isUpdate,
+            boolean hasExtraData) {
         super(tables);
         this.tables = tables;
         this.isWanted = isWanted;
@@ -55,7 +65,8 @@ final class RowsDecoder extends AbstractRowsEventDataDeserializer<RowsDecoder.Ro
         in.read(hasExtraData ? in.readInteger(2) - 2 : 0);
         int width = in.readPackedInteger();
         BitSet columns = in.readBitSet(width, true);
-        boolean areWhole = columns.cardinality() == width && (!isUpdate || in.readBitSet(width, true).cardinality() == width);
+        boolean areWhole = columns.cardinality() == width
+                && (!isUpdate || in.readBitSet(width, true).cardinality() == width);
         while (areWhole && in.available() > 0) {
             rows.add(deserializeRow(id, columns, in));
         }
@@ -87,7 +98,9 @@ final class RowsDecoder extends AbstractRowsEventDataDeserializer<RowsDecoder.Ro
         long seconds = bigEndian(in, 4);
         long fraction = bigEndian(in, (digits + 1) / 2);
         LocalDateTime time = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
-        StringBuilder text = seconds + fraction == 0 ? date(0, 0, 0) : date(time.getYear(), time.getMonthValue(), time.getDayOfMonth());
+        StringBuilder text = seconds + fraction == 0
+                ? date(0, 0, 0)
+                : date(time.getYear(), time.getMonthValue(), time.getDayOfMonth());
         return time(text.append(' '), time.getHour(), time.getMinute(), time.getSecond(), fraction, digits);
     }
 
@@ -98,7 +111,12 @@ final class RowsDecoder extends AbstractRowsEventDataDeserializer<RowsDecoder.Ro
         long signed = bigEndian(in, 3 + fractionBits / Byte.SIZE) - (TIME_ZERO << fractionBits);
         long packed = Math.abs(signed) >> fractionBits;
         return time(
-                new StringBuilder(signed < 0 ? "-" : ""), packed >> 12, packed >> 6 & 63, packed & 63, Math.abs(signed) & ((1L << fractionBits) - 1), digits);
+                new StringBuilder(signed < 0 ? "-" : ""),
+                packed >> 12,
+                packed >> 6 & 63,
+                packed & 63,
+                Math.abs(signed) & ((1L << fractionBits) - 1),
+                digits);
     }
 
     private static long bigEndian(ByteArrayInputStream in, int bytes) throws IOException {
@@ -106,13 +124,18 @@ final class RowsDecoder extends AbstractRowsEventDataDeserializer<RowsDecoder.Ro
     }
 
     private static StringBuilder date(long year, long month, long day) {
-        return padded(padded(padded(new StringBuilder(), year, 4).append('-'), month, 2).append('-'), day, 2);
+        return padded(
+                padded(padded(new StringBuilder(), year, 4).append('-'), month, 2)
+                        .append('-'),
+                day,
+                2);
     }
 
     /** A fraction is stored with an even number of digits. */
     private static String time(StringBuilder text, long hour, long minute, long second, long fraction, int digits) {
         padded(padded(padded(text, hour, 2).append(':'), minute, 2).append(':'), second, 2);
-        return (digits == 0 ? text : padded(text.append('.'), digits % 2 == 0 ? fraction : fraction / 10, digits)).toString();
+        return (digits == 0 ? text : padded(text.append('.'), digits % 2 == 0 ? fraction : fraction / 10, digits))
+                .toString();
     }
 
     private static StringBuilder padded(StringBuilder text, long number, int digits) {

@@ -1,9 +1,11 @@
 package dev.freshet.mirrors.postgres;
 
-import java.util.ArrayList;
+import dev.freshet.mirrors.Cell;
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Reads one array as PostgreSQL prints it, such as <code>{1,NULL,"a b"}</code>. */
 final class ArrayText {
     private final byte[] text;

@@ -1,14 +1,17 @@
 package dev.freshet.mirrors.postgres;
 
+import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.context.Settings;
+import dev.freshet.mirrors.Cell;
+import dev.freshet.mirrors.Link;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.catalog.mirror.MirrorSettings;
-import dev.freshet.context.Settings;
-import dev.freshet.connector.source.SourceTable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * Reads the definitions of one schema's tables.
  *
@@ -72,7 +75,13 @@ record PostgresCatalog(Link link, Settings settings, String publication) {
 
     /** The {@link Relation#definition} of each of the tables that exist. */
     Map<String, String> definitions(Collection<String> tables) {
-        return link.rows("SELECT c.relname, " + DEFINITION + " " + TABLES, publication, schema(), tables.toArray(String[]::new)).stream()
+        return link
+                .rows(
+                        "SELECT c.relname, " + DEFINITION + " " + TABLES,
+                        publication,
+                        schema(),
+                        tables.toArray(String[]::new))
+                .stream()
                 .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
     }
 
@@ -100,17 +109,20 @@ record PostgresCatalog(Link link, Settings settings, String publication) {
             PostgresTypes.Mapped mapped = asText.contains(name + "." + column.get(0))
                     ? PostgresTypes.TEXT
                     : types.of(type, modifier, Integer.parseInt(column.get(3)));
-            columns.add(new SourceTable.Column(column.get(0), mapped.type(), !column.get(4).startsWith("t")));
+            columns.add(new SourceTable.Column(
+                    column.get(0), mapped.type(), !column.get(4).startsWith("t")));
             cells.add(mapped.cell());
             layout.add(Relation.layoutOf(column.get(0), type, modifier));
             numbers.add(column.get(5));
         }
-        List<Integer> key = Stream.of(row.get(4).split(" ", -1)).map(numbers::indexOf).toList();
+        List<Integer> key =
+                Stream.of(row.get(4).split(" ", -1)).map(numbers::indexOf).toList();
         String obstacle = !row.get(5).isEmpty() || !key.contains(-1)
                 ? row.get(5)
                 : "it has no primary key that is checked at once and has no generated column. Run there: ALTER TABLE %s ADD PRIMARY KEY (..)"
                         .formatted(sqlName(name));
-        String signature = row.get(2) + asText.stream().filter(each -> each.startsWith(name + ".")).toList();
+        String signature = row.get(2)
+                + asText.stream().filter(each -> each.startsWith(name + ".")).toList();
         return new Relation(
                 oid,
                 sqlName(name),

@@ -1,12 +1,19 @@
 package dev.freshet.mirrors.postgres;
 
-import java.sql.Connection;
-import java.util.Locale;
 import dev.freshet.catalog.mirror.MirrorSettings;
-import java.sql.SQLException;
-import dev.freshet.context.Settings;
 import dev.freshet.catalog.mirror.SourceAddress;
-import dev.freshet.sql.tree.Statement;
+import dev.freshet.context.Settings;
+import dev.freshet.mirrors.Link;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Locale;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.postgresql.jdbc.PreferQueryMode;
+import org.postgresql.ssl.DefaultJavaSSLFactory;
+import org.postgresql.ssl.NonValidatingFactory;
+import org.postgresql.ssl.SingleCertValidatingFactory;
+
 /**
  * Connects to PostgreSQL.
  *
@@ -23,13 +30,15 @@ record PostgresConnector(SourceAddress address, Settings settings, boolean repli
     @Override
     public Connection connect() throws SQLException {
         PGSimpleDataSource source = new PGSimpleDataSource();
-        source.setServerNames(new String[] {address.host().contains(":") ? "[" + address.host() + "]" : address.host()});
+        source.setServerNames(
+                new String[] {address.host().contains(":") ? "[" + address.host() + "]" : address.host()});
         source.setPortNumbers(new int[] {address.port(PostgresKind.PORT)});
         source.setDatabaseName(address.database());
         source.setApplicationName("Freshet");
         source.setTcpKeepAlive(true);
         source.setSocketTimeout(Link.TIMEOUT_MILLIS / 1000);
-        // The driver would otherwise log in with the certificate or the Kerberos ticket of the account that Freshet runs as.
+        // The driver would otherwise log in with the certificate or the Kerberos ticket of the account that Freshet
+        // runs as.
         source.setJaasLogin(false);
         MirrorSettings.Tls tls = settings.get(MirrorSettings.TLS);
         String trusted = settings.get(MirrorSettings.TRUSTED);

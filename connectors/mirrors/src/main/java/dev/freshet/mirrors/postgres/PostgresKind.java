@@ -1,11 +1,12 @@
 package dev.freshet.mirrors.postgres;
 
 import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.Source;
+import dev.freshet.connector.source.SourceKind;
 import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
-import dev.freshet.connector.source.Source;
-import dev.freshet.catalog.mirror.SourceAddress;
-import dev.freshet.connector.source.SourceKind;
+
 /** PostgreSQL 13 and later, through logical replication with its built-in plugin pgoutput. */
 public final class PostgresKind implements SourceKind {
     static final int PORT = 5432;

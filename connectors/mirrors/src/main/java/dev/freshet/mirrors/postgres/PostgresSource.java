@@ -1,26 +1,32 @@
 package dev.freshet.mirrors.postgres;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.mirror.SourceAddress;
 import dev.freshet.connector.source.LogPosition;
 import dev.freshet.connector.source.LogReader;
-import java.util.Map;
-import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.error.QueryException;
-import java.util.Set;
-import dev.freshet.context.Settings;
 import dev.freshet.connector.source.Source;
-import dev.freshet.catalog.mirror.SourceAddress;
 import dev.freshet.connector.source.SourceSnapshot;
 import dev.freshet.connector.source.SourceTable;
-import static java.util.Objects.requireNonNull;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.mirrors.Closer;
+import dev.freshet.mirrors.Faults;
+import dev.freshet.mirrors.Link;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.replication.LogSequenceNumber;
+
 /** A database in PostgreSQL. A mirror has a publication and a replication slot there, both of one name. */
 final class PostgresSource implements Source {
     private static final int MIN_VERSION = 130_000;
@@ -88,25 +94,47 @@ final class PostgresSource implements Source {
                 FROM pg_roles WHERE rolname = current_user""", catalog.schema(), name).get(0);
         String user = Relation.quoted(address.user());
         Faults faults = new Faults();
-        faults.addIf(Integer.parseInt(server.get(0)) < MIN_VERSION, "The server is older than PostgreSQL 13", "upgrade it");
-        faults.addIf(!server.get(1).equals("logical"), "wal_level is " + server.get(1), "ALTER SYSTEM SET wal_level = logical; then restart the server");
+        faults.addIf(
+                Integer.parseInt(server.get(0)) < MIN_VERSION, "The server is older than PostgreSQL 13", "upgrade it");
+        faults.addIf(
+                !server.get(1).equals("logical"),
+                "wal_level is " + server.get(1),
+                "ALTER SYSTEM SET wal_level = logical; then restart the server");
         faults.addIf(server.get(2).equals("1"), "The server is a standby", "name the primary in its place");
-        faults.addIf(server.get(3).equals("0"), "The user may not read the log", "ALTER ROLE " + user + " REPLICATION;");
-        faults.addIf(server.get(4).equals("0"), "The user may not create a publication",
+        faults.addIf(
+                server.get(3).equals("0"), "The user may not read the log", "ALTER ROLE " + user + " REPLICATION;");
+        faults.addIf(
+                server.get(4).equals("0"),
+                "The user may not create a publication",
                 "GRANT CREATE ON DATABASE %s TO %s;".formatted(Relation.quoted(address.database()), user));
-        faults.addIf(server.get(5).equals("0"), "The user may not use the schema",
+        faults.addIf(
+                server.get(5).equals("0"),
+                "The user may not use the schema",
                 "GRANT USAGE ON SCHEMA %s TO %s;".formatted(Relation.quoted(catalog.schema()), user));
-        faults.addIf(Integer.parseInt(server.get(6)) > Integer.parseInt(server.get(7)), "A mirror needs two replication slots while it copies",
+        faults.addIf(
+                Integer.parseInt(server.get(6)) > Integer.parseInt(server.get(7)),
+                "A mirror needs two replication slots while it copies",
                 "ALTER SYSTEM SET max_replication_slots = %s; then restart the server".formatted(server.get(6)));
-        faults.addIf(Integer.parseInt(server.get(8)) > Integer.parseInt(server.get(9)), "Too few WAL senders are free",
+        faults.addIf(
+                Integer.parseInt(server.get(8)) > Integer.parseInt(server.get(9)),
+                "Too few WAL senders are free",
                 "ALTER SYSTEM SET max_wal_senders = %s; then restart the server".formatted(server.get(8)));
         for (List<String> table : catalog.select(
                 "c.relname, has_table_privilege(c.oid, 'SELECT')::int, pg_has_role(c.relowner, 'USAGE')::int, c.relowner::regrole, row_security_active(c.oid)::int",
                 tables)) {
             String sqlName = catalog.sqlName(table.get(0));
-            faults.addIf(table.get(1).equals("0"), "The user may not read " + sqlName, "GRANT SELECT ON %s TO %s;".formatted(sqlName, user));
-            faults.addIf(table.get(2).equals("0"), "Only a member of its owner's role may publish " + sqlName, "GRANT %s TO %s;".formatted(table.get(3), user));
-            faults.addIf(table.get(4).equals("1"), "A row policy hides rows of " + sqlName, "ALTER ROLE " + user + " BYPASSRLS;");
+            faults.addIf(
+                    table.get(1).equals("0"),
+                    "The user may not read " + sqlName,
+                    "GRANT SELECT ON %s TO %s;".formatted(sqlName, user));
+            faults.addIf(
+                    table.get(2).equals("0"),
+                    "Only a member of its owner's role may publish " + sqlName,
+                    "GRANT %s TO %s;".formatted(table.get(3), user));
+            faults.addIf(
+                    table.get(4).equals("1"),
+                    "A row policy hides rows of " + sqlName,
+                    "ALTER ROLE " + user + " BYPASSRLS;");
         }
         faults.requireNone(address);
     }
@@ -122,7 +150,9 @@ final class PostgresSource implements Source {
         for (int looks = 1; !link.rows(user, name).isEmpty(); looks++) {
             if (looks == LOOKS_AT_A_BUSY_SLOT) {
                 throw new QueryException(
-                        NETWORK_ERROR, "The replication slot %s is in use by another connection, perhaps of a copy of this database".formatted(name));
+                        NETWORK_ERROR,
+                        "The replication slot %s is in use by another connection, perhaps of a copy of this database"
+                                .formatted(name));
             }
             LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
         }
@@ -137,9 +167,12 @@ final class PostgresSource implements Source {
             dropSlot();
             link.execute("CREATE PUBLICATION " + name + " WITH (publish_via_partition_root = true)");
         }
-        Set<String> wanted = Set.copyOf(catalog.select("c.oid::regclass", tables).stream().map(row -> row.get(0)).toList());
+        Set<String> wanted = Set.copyOf(catalog.select("c.oid::regclass", tables).stream()
+                .map(row -> row.get(0))
+                .toList());
         List<String> present = link.column(
-                "SELECT prrelid::regclass FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?", name);
+                "SELECT prrelid::regclass FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
+                name);
         present.stream().filter(table -> !wanted.contains(table)).forEach(table -> alterPublication("DROP", table));
         wanted.stream().filter(table -> !present.contains(table)).forEach(table -> alterPublication("ADD", table));
     }
@@ -165,7 +198,10 @@ final class PostgresSource implements Source {
     public LogPosition restartLog() {
         dropSlot();
         return new LogPosition(
-                offset(link.withoutTimeout(() -> link.column("SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')", name)).get(0)), "");
+                offset(link.withoutTimeout(() ->
+                                link.column("SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')", name))
+                        .get(0)),
+                "");
     }
 
     /** Only the making of a slot tells which place in the log a snapshot stands for. This one goes with its connection. */
@@ -173,8 +209,10 @@ final class PostgresSource implements Source {
     public SourceSnapshot snapshot() {
         Link own = newLink(true);
         own.execute("BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ");
-        String create = "CREATE_REPLICATION_SLOT %s_copy_%x TEMPORARY LOGICAL pgoutput USE_SNAPSHOT".formatted(name, System.nanoTime());
-        LogPosition position = new LogPosition(offset(own.withoutTimeout(() -> own.rows(create)).get(0).get(1)), "");
+        String create = "CREATE_REPLICATION_SLOT %s_copy_%x TEMPORARY LOGICAL pgoutput USE_SNAPSHOT"
+                .formatted(name, System.nanoTime());
+        LogPosition position = new LogPosition(
+                offset(own.withoutTimeout(() -> own.rows(create)).get(0).get(1)), "");
         return new SourceSnapshot() {
             @Override
             public LogPosition position() {
@@ -206,8 +244,10 @@ final class PostgresSource implements Source {
                         WITH RECURSIVE tree(id) AS (SELECT ?::oid UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = id)
                         SELECT FROM tree JOIN pg_class c ON c.oid = id
                         WHERE relkind = 'r' AND relfilenode IS DISTINCT FROM pg_relation_filenode(c.oid)
-                        UNION ALL SELECT WHERE to_regclass(?) IS DISTINCT FROM ?::oid""", relation.oid(), relation.sqlName(), relation.oid()).isEmpty()) {
-            throw new QueryException(ABORTED, "The table " + relation.sqlName() + " was rewritten before it could be copied");
+                        UNION ALL SELECT WHERE to_regclass(?) IS DISTINCT FROM ?::oid""", relation.oid(), relation.sqlName(), relation.oid())
+                .isEmpty()) {
+            throw new QueryException(
+                    ABORTED, "The table " + relation.sqlName() + " was rewritten before it could be copied");
         }
     }
 
@@ -227,7 +267,8 @@ final class PostgresSource implements Source {
     /** Only a record of our own is sure to be written out, and sent, while the server is idle. */
     @Override
     public long endOfLog() {
-        return offset(link.column("SELECT pg_logical_emit_message(true, 'freshet', '')").get(0));
+        return offset(link.column("SELECT pg_logical_emit_message(true, 'freshet', '')")
+                .get(0));
     }
 
     @Override

@@ -1,12 +1,15 @@
 package dev.freshet.mirrors.postgres;
 
+import dev.freshet.mirrors.Cell;
+import dev.freshet.mirrors.Link;
 import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
+
 /** Gives each of PostgreSQL's types the one here that has just its values. Any that has none is a String of its text. */
 final class PostgresTypes {
     static final Mapped TEXT = Mapped.of(Types.STRING);
@@ -63,8 +66,11 @@ final class PostgresTypes {
         }
         return switch (name) {
             case "bool" -> new Mapped(Types.BOOL, (text, start, end) -> text[start] == 't');
-            case "bytea" -> new Mapped(
-                    Types.STRING, (text, start, end) -> ByteStrings.of(HexFormat.of().parseHex(Cell.ascii(text, start + 2, end))));
+            case "bytea" ->
+                new Mapped(
+                        Types.STRING,
+                        (text, start, end) ->
+                                ByteStrings.of(HexFormat.of().parseHex(Cell.ascii(text, start + 2, end))));
             case "numeric" -> Mapped.of(numeric(modifier - MODIFIER_BASE));
             default -> Mapped.of(PLAIN.getOrDefault(name, Types.STRING));
         };

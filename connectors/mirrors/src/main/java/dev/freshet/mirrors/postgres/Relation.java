@@ -1,11 +1,17 @@
 package dev.freshet.mirrors.postgres;
 
-import dev.freshet.type.ByteScans;
-import java.util.function.Consumer;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.connector.source.SourceTable;
 import static java.util.stream.Collectors.joining;
+
+import dev.freshet.connector.source.SourceTable;
+import dev.freshet.mirrors.Cell;
+import dev.freshet.mirrors.Link;
+import dev.freshet.type.ByteScans;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
 /**
  * A table with all that it takes to read its rows.
  *

@@ -1,30 +1,36 @@
 package dev.freshet.mirrors.postgres;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import dev.freshet.type.ByteScans;
-import java.time.temporal.ChronoUnit;
-import java.util.stream.Collectors;
-import java.util.Deque;
-import java.time.Duration;
-import java.util.HashMap;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.connector.source.LogEvent;
 import dev.freshet.connector.source.LogPosition;
 import dev.freshet.connector.source.LogReader;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.error.QueryException;
-import java.util.Set;
 import dev.freshet.connector.source.SourceTable;
+import dev.freshet.error.QueryException;
+import dev.freshet.mirrors.Link;
+import dev.freshet.type.ByteScans;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
+
 /** Reads version 1 of pgoutput's messages, in which a transaction comes whole, and only once it has committed. */
 final class WalReader implements LogReader {
     private static final Instant EPOCH = Instant.parse("2000-01-01T00:00:00Z");
@@ -116,7 +122,8 @@ final class WalReader implements LogReader {
                 heardAt = System.nanoTime();
                 // Flags and the start come before the end.
                 reached = message.position(message.position() + 1 + Long.BYTES).getLong();
-                ready.add(new LogEvent.Commit(new LogPosition(reached, ""), EPOCH.plus(message.getLong(), ChronoUnit.MICROS)));
+                ready.add(new LogEvent.Commit(
+                        new LogPosition(reached, ""), EPOCH.plus(message.getLong(), ChronoUnit.MICROS)));
             }
             case 'R' -> describe(message);
             case 'I', 'U', 'D' -> followed(message).ifPresent(table -> ready.add(change(table, kind, message)));
@@ -124,18 +131,23 @@ final class WalReader implements LogReader {
                 int count = message.getInt();
                 message.get();
                 for (int i = 0; i < count; i++) {
-                    followed(message).ifPresent(table -> ready.add(new LogEvent.Truncate(table.relation.table().name())));
+                    followed(message)
+                            .ifPresent(table -> ready.add(
+                                    new LogEvent.Truncate(table.relation.table().name())));
                 }
             }
             // These name a type, and the origin of a transaction.
             case 'Y', 'O' -> {}
-            default -> throw new QueryException(INCORRECT_DATA, "The source's log has a message of the unknown kind " + (char) kind);
+            default ->
+                throw new QueryException(
+                        INCORRECT_DATA, "The source's log has a message of the unknown kind " + (char) kind);
         }
     }
 
     /** Reads a table's id. A change that the table's copy has already is passed over. */
     private Optional<Followed> followed(ByteBuffer message) {
-        return Optional.ofNullable(tables.get(Integer.toUnsignedLong(message.getInt()))).filter(table -> transactionStart >= table.start);
+        return Optional.ofNullable(tables.get(Integer.toUnsignedLong(message.getInt())))
+                .filter(table -> transactionStart >= table.start);
     }
 
     private void describe(ByteBuffer message) {
@@ -148,7 +160,8 @@ final class WalReader implements LogReader {
             List<String> layout = new ArrayList<>();
             for (int left = message.getShort(); left > 0; left--) {
                 message.get();
-                layout.add(Relation.layoutOf(string(message), Integer.toUnsignedLong(message.getInt()), message.getInt()));
+                layout.add(
+                        Relation.layoutOf(string(message), Integer.toUnsignedLong(message.getInt()), message.getInt()));
             }
             table.fits = layout.equals(table.relation.layout());
         }
@@ -166,9 +179,13 @@ final class WalReader implements LogReader {
         if (followed.fits) {
             boolean hasOld = message.get() != 'N';
             @Nullable Object[] before = hasOld ? row(followed.relation, message, true) : null;
-            @Nullable Object[] after = kind == 'D' ? null : row(followed.relation, hasOld ? message.position(message.position() + 1) : message, false);
+            @Nullable
+            Object[] after = kind == 'D'
+                    ? null
+                    : row(followed.relation, hasOld ? message.position(message.position() + 1) : message, false);
             @Nullable Object[] keyed = requireNonNull(before == null ? after : before);
-            if (table.key().stream().allMatch(column -> keyed[column] != null && !LogEvent.UNCHANGED.equals(keyed[column]))) {
+            if (table.key().stream()
+                    .allMatch(column -> keyed[column] != null && !LogEvent.UNCHANGED.equals(keyed[column]))) {
                 return new LogEvent.Change(table.name(), kind == 'I', before, after);
             }
         }
@@ -186,7 +203,9 @@ final class WalReader implements LogReader {
                 int start = message.arrayOffset() + message.position();
                 message.position(message.position() + length);
                 if (!onlyKey || relation.table().key().contains(column)) {
-                    row[column] = relation.cells().get(column).read(relation.table(), column, message.array(), start, start + length);
+                    row[column] = relation.cells()
+                            .get(column)
+                            .read(relation.table(), column, message.array(), start, start + length);
                 }
             }
         }
@@ -196,7 +215,8 @@ final class WalReader implements LogReader {
     @Override
     public Set<String> outdatedTables() {
         Map<String, String> copied = tables.values().stream()
-                .collect(Collectors.toMap(table -> table.relation.table().name(), table -> table.relation.definition()));
+                .collect(
+                        Collectors.toMap(table -> table.relation.table().name(), table -> table.relation.definition()));
         copied.entrySet().removeAll(catalog.definitions(copied.keySet()).entrySet());
         return copied.keySet();
     }
