@@ -1,5 +1,6 @@
 package dev.freshet.mirror;
 
+import dev.freshet.engine.duckdb.block.ValueSpool;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.TableDefinition;
@@ -54,8 +55,6 @@ final class KeyedWriter {
     }
 
     void apply(NetChanges changes) {
-        Inputs inputs = RowFile.newInputs(write);
-        write.transaction().atEnd(inputs::close);
         if (changes.isTruncated()) {
             writer.truncate();
         }
@@ -68,17 +67,15 @@ final class KeyedWriter {
                             .ifPresentOrElse(
                                     condition -> writer.delete(scan, condition),
                                     () -> writer.remove(
-                                            scan, having(scan, plan(inputs, shape.key(shape.fields()), deleted)))));
+                                            scan, having(scan, plan(shape.key(shape.fields()), deleted)))));
         }
         List<NetChanges.Row> updated = changes.updated();
         if (!updated.isEmpty()) {
-            requireRemoval(updated.size(), () -> update(inputs, updated));
+            requireRemoval(updated.size(), () -> update(updated));
         }
         List<NetChanges.Row> inserted = changes.inserted();
         if (!inserted.isEmpty()) {
-            append(plan(
-                    inputs,
-                    shape.fields(),
+            append(plan(shape.fields(),
                     inserted.stream().map(row -> Arrays.asList(row.values())).toList()));
         }
     }
@@ -93,7 +90,7 @@ final class KeyedWriter {
     }
 
     /** The new values are joined to the old rows. Each comes with its row's old key, and with flags for the values that stay. */
-    private void update(Inputs inputs, List<NetChanges.Row> rows) {
+    private void update(List<NetChanges.Row> rows) {
         List<Field> own = shape.fields();
         List<Integer> partly = IntStream.range(0, own.size())
                 .filter(column -> rows.stream().anyMatch(row -> LogEvent.UNCHANGED.equals(row.values()[column])))
@@ -114,9 +111,7 @@ final class KeyedWriter {
             }
             values.add(all);
         }
-        Plan changes = plan(
-                inputs,
-                IntStream.range(0, types.size())
+        Plan changes = plan(IntStream.range(0, types.size())
                         .mapToObj(i -> new Field("c" + i, types.get(i)))
                         .toList(),
                 values);
@@ -211,12 +206,13 @@ final class KeyedWriter {
                                         .toList()))));
     }
 
-    private Plan plan(Inputs inputs, List<Field> fields, List<? extends List<?>> rows) {
+    private Plan plan(List<Field> fields, List<? extends List<?>> rows) {
         if (rows.size() <= MAX_CONSTANT_ROWS) {
             return Plans.constants(fields, rows);
         }
-        RowFile file = new RowFile(inputs, fields);
-        rows.forEach(row -> file.add(row.toArray()));
-        return file.plan(write);
+        try (ValueSpool spool = new ValueSpool(write.transaction().spoolFile(), fields)) {
+rows.forEach(row -> spool.add(row.toArray()));
+return spool.finish();
+}
     }
 }

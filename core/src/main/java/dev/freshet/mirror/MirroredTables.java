@@ -1,5 +1,7 @@
 package dev.freshet.mirror;
 
+import java.util.Optional;
+import dev.freshet.catalog.ViewDefinition;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
@@ -36,18 +38,26 @@ public final class MirroredTables {
 
     /** Fails if the object, or a table from which it gets its rows, is stopped or in its first copy. */
     public static void requireCurrent(State state, Definition read, Authority reader) {
-        if (state.mirrors().isEmpty()) {
-            return;
-        }
-        for (Definition each : state.schema().under(read)) {
-            MirroredTable table = state.mirror(each.name().database())
-                    .map(mirror -> mirror.tables().get(each.name().table()))
-                    .filter(known -> known.id() == each.id())
-                    .orElse(null);
-            if (table != null && table.status() != MirroredTable.Status.FOLLOWING) {
-                throw notCurrent(each.name(), table, reader);
+        if (!state.mirrors().isEmpty()) {
+            for (Definition each : state.schema().under(read)) {
+                unlessCurrent(state, each).ifPresent(table -> {
+                    throw notCurrent(each.name(), table, reader);
+                });
             }
         }
+    }
+
+    /** The same for a run of the view's query. Its failure goes into a log that others read, so it names nothing. */
+    public static void requireCurrentUnder(State state, ViewDefinition view) {
+        if (!state.mirrors().isEmpty() && state.schema().underQuery(view).stream().anyMatch(each -> unlessCurrent(state, each).isPresent())) {
+            throw new QueryException(CANNOT_READ_ALL_DATA, "A mirrored table under the view is stopped or still being copied. See system.mirrors");
+        }
+    }
+
+    private static Optional<MirroredTable> unlessCurrent(State state, Definition read) {
+        return state.mirror(read.name().database())
+                .map(mirror -> mirror.tables().get(read.name().table()))
+                .filter(table -> table.id() == read.id() && table.status() != MirroredTable.Status.FOLLOWING);
     }
 
     /** The reason may quote a value of the table. */

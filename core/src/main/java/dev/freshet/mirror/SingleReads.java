@@ -1,5 +1,6 @@
 package dev.freshet.mirror;
 
+import dev.freshet.engine.duckdb.block.ValueSpool;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
@@ -38,15 +39,16 @@ public final class SingleReads {
             if (!withRows) {
                 return Plans.constants(shape.fields(), List.of());
             }
-            RowFile file = new RowFile(inputs, shape.fields());
+            try (ValueSpool spool = new ValueSpool(inputs.scratchFile(), shape.fields())) {
             AtomicLong rows = new AtomicLong();
             source.read(table, row -> {
-                file.add(shape.stored(row));
+                spool.add(shape.stored(row));
                 if (rows.incrementAndGet() % ROWS_BETWEEN_LOOKS == 0) {
                     snapshot.cancellation().check();
                 }
             });
-            return file.plan(snapshot);
+            return spool.finish();
+}
         } catch (UnfitValue unfit) {
             throw new QueryException(
                     VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,

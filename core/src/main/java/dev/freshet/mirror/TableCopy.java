@@ -1,5 +1,11 @@
 package dev.freshet.mirror;
 
+import dev.freshet.engine.duckdb.block.BlockSpool;
+import dev.freshet.task.DeepThread;
+import java.nio.file.Path;
+import dev.freshet.engine.duckdb.block.ValueSpool;
+import java.util.concurrent.CompletableFuture;
+import dev.freshet.task.Futures;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.connector.source.SourceSnapshot;
@@ -15,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives one local table the columns and the rows that a snapshot of the source has, as part of a write. */
 final class TableCopy {
-    /** The rows wait on disk in pieces of this size. */
-    private static final long PIECE_BYTES = 128 << 20;
+    /** The rows wait on disk in pieces of this size. One is stored, on another thread, while the next is read. */
+    private static final long PIECE_BYTES = 48 << 20;
 
     private final Write write;
     private final TableShape shape;
@@ -27,8 +33,9 @@ final class TableCopy {
     private final boolean compares;
 
     private Plan.@Nullable Scan gathered;
-    private Inputs inputs;
-    private RowFile piece;
+    private Path file;
+    private ValueSpool piece;
+    private CompletableFuture<Void> storing = CompletableFuture.completedFuture(null);
 
     TableCopy(Write write, TableDefinition old, SourceTable source) {
         this.write = write;
@@ -36,8 +43,8 @@ final class TableCopy {
         table = withColumns(old);
         writer = new KeyedWriter(write, table, shape, false);
         compares = write.state().version(table.id()).rows() > 0;
-        inputs = RowFile.newInputs(write);
-        piece = new RowFile(inputs, shape.fields());
+        file = write.transaction().spoolFile();
+        piece = new ValueSpool(file, shape.fields());
     }
 
     /** A column keeps its id while it keeps its type. Its values are put right with the rest. */
@@ -82,17 +89,33 @@ final class TableCopy {
                 onRow.run();
             });
             storePiece();
+            Futures.join(storing);
             if (gathered != null) {
                 writer.replaceAllBy(gathered);
             }
         } finally {
-            inputs.close();
+            // After a failure the write is rolled back, and by then no other thread may use it.
+            storing.exceptionally(failure -> null).join();
+            piece.close();
         }
     }
 
     private void storePiece() {
-        write.requireRoom();
-        Plan rows = piece.plan(write);
+        Futures.join(storing);
+        Path full = file;
+        Plan rows = piece.finish();
+        file = write.transaction().spoolFile();
+        piece = new ValueSpool(file, shape.fields());
+        storing = CompletableFuture.runAsync(
+                () -> {
+                    write.requireRoom();
+                    store(rows);
+                    BlockSpool.delete(full);
+                },
+                task -> new DeepThread("freshet-mirror-copy", task).start());
+    }
+
+    private void store(Plan rows) {
         if (!compares) {
             writer.append(rows);
         } else if (gathered == null) {
@@ -100,8 +123,5 @@ final class TableCopy {
         } else {
             write.transaction().insert(gathered, rows);
         }
-        inputs.close();
-        inputs = RowFile.newInputs(write);
-        piece = new RowFile(inputs, shape.fields());
     }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.integration;
 
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.collect.Lists;
@@ -20,28 +22,27 @@ final class PackagedServer implements AutoCloseable {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private volatile Program program;
 
+    /** It is started so that it comes up quickly. */
     PackagedServer(String name, String... options) {
+        this(List.of(Program.JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfreshet.connectors=../connectors/{}/target/lib",
+                "-Djava.io.tmpdir=" + Path.of("target", name + "-tmp").toAbsolutePath(), "-jar", "../server/target/freshet.jar"), name, options);
+    }
+
+    private PackagedServer(List<String> launcher, String name, String... options) {
         this.name = name;
-        command = Lists.concat(
-                List.of("server", "--path", Program.newFolder(name).toString(), "--http-port", "" + port),
-                List.of(options));
+        command = Stream.of(launcher, List.of("server", "--path", Program.newFolder(name).toString(), "--http-port", "" + port), List.of(options))
+                .flatMap(List::stream).toList();
         start();
     }
 
+    /** It is started by the launcher that users have, with its options for the JVM. */
+    static PackagedServer asInstalled(String name) {
+        return new PackagedServer(List.of("env", "FRESHET_PROGRAM=../server/target", "FRESHET_CONNECTORS=../connectors/{}/target/lib", "../dist/bin/freshet"), name);
+    }
+
     void start() {
-        program = new Program(
-                name,
-                Lists.concat(
-                        List.of(
-                                Program.JAVA,
-                                "-XX:TieredStopAtLevel=1",
-                                "-XX:+UseSerialGC",
-                                "-Djava.io.tmpdir=" + Program.newFolder(name + "-tmp"),
-                                "-Dfreshet.connectors=../connectors/{}/target/lib",
-                                "-jar",
-                                "../server/target/freshet.jar"),
-                        command),
-                Map.of());
+        Program.newFolder(name + "-tmp");
+        program = new Program(name, command, Map.of());
         program.awaitPort(port);
     }
 

@@ -48,6 +48,9 @@ class PostgresMirrorIT extends MirrorTestBase {
                 "smallint | NULL | Nullable(Int16) | \\N",
                 "boolean NOT NULL | true | Bool | true",
                 "real NOT NULL | 1.1234567 | Float32 | 1.1234567",
+                "real | 'NaN' | Nullable(Float32) | nan",
+                "numeric(18, 18) NOT NULL | -0.999999999999999999 | Decimal(18, 18) | -0.999999999999999999",
+                "timestamp NOT NULL | '1969-12-31 23:59:59.25' | DateTime64(6, 'UTC') | 1969-12-31 23:59:59.250000",
                 "float8 NOT NULL | '-Infinity' | Float64 | -inf",
                 "price NOT NULL | -12345.67 | Decimal(7, 2) | -12345.67",
                 "numeric NOT NULL | 0.1234567890123456789 | Decimal(38, 19) | 0.1234567890123456789",
@@ -78,6 +81,17 @@ class PostgresMirrorIT extends MirrorTestBase {
 
         assertThat(synced("SELECT id, n, length(big), length(list), `list$is_null`, hex(bytes) FROM m.t ORDER BY id"))
                 .containsExactly("11\t1\t288000\t9000\tfalse\tFF00FE", "12\t1\t\\N\t0\ttrue\t\\N");
+    }
+
+    @Test
+    void largeValuesAndAnyBytesComeByTheCopyAndByTheLog() {
+        String rows = "INSERT INTO t SELECT %d + i, '\\xff00', ARRAY['\\xfe'::bytea], repeat('x', CASE i WHEN 1 THEN 20000000 ELSE 1 END) FROM generate_series(1, 2000) i";
+        source("CREATE TABLE t (id int PRIMARY KEY, bytes bytea, list bytea[], big text)", rows.formatted(0));
+        mirror("");
+        db.execute("SYSTEM SYNC DATABASE m");
+        source(rows.formatted(2000));
+
+        assertThat(synced("SELECT hex(bytes), hex(list[1]), sum(length(big)) FROM m.t GROUP BY ALL")).containsExactly("FF00\tFE\t40003998");
     }
 
     @Test

@@ -207,9 +207,14 @@ public final class Transaction implements AutoCloseable {
                             .toList();
             return new Plan.Values(columns, values);
         }
+        return BatchScan.of(rows, columns, spoolFile());
+    }
+
+    /** A name for a spool's file, which is deleted when the transaction ends. */
+    public Path spoolFile() {
         Path file = engine.workingFile();
         atEnd(() -> BlockSpool.delete(file));
-        return BatchScan.of(rows, columns, file);
+        return file;
     }
 
     public @Nullable Object evaluate(Expression expression) {

@@ -52,17 +52,20 @@ public final class BinaryOutput {
     public void string(String text) {
         int start = size;
         varying(text.length());
-        reserve(text.length());
+        byte[] into = reserve(text.length());
+        int at = size;
+        int bits = 0;
         for (int i = 0; i < text.length(); i++) {
             char character = text.charAt(i);
-            if (character >= 0x80) {
-                byte[] encoded = ByteStrings.bytes(text);
-                size = start;
-                varying(encoded.length);
-                append(encoded, encoded.length);
-                return;
-            }
-            bytes[size++] = (byte) character;
+            bits |= character;
+            into[at + i] = (byte) character;
+        }
+        size = at + text.length();
+        if (bits >= 0x80) {
+            byte[] encoded = ByteStrings.bytes(text);
+            size = start;
+            varying(encoded.length);
+            append(encoded, encoded.length);
         }
     }
 

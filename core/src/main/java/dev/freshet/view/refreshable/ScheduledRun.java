@@ -1,5 +1,6 @@
 package dev.freshet.view.refreshable;
 
+import dev.freshet.mirror.MirroredTables;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
@@ -98,6 +99,7 @@ public final class ScheduledRun {
             RefreshableView view = view(write.schema());
             new ViewRights(write.schema())
                     .requireRun(Authority.background(write.state().accounts()), view);
+            MirroredTables.requireCurrentUnder(write.state(), view);
             RunInputs inputs = RunInputs.of(write, queries.compiler(), view);
             Environment environment = environment(run, inputs, write.state());
             RunChoice choice = RunChoice.of(inputs, write.state(), settings, rebuild);

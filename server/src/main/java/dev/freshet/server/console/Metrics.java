@@ -65,6 +65,12 @@ public final class Metrics {
             kafka("messages_total", "Messages that it has consumed.", "num_messages_read"),
             kafka("broken_messages_total", "Those of them that could not be parsed.", "num_broken_messages"),
             kafka("errors_total", "Its failed attempts, and gaps in its topics.", "num_errors"),
+            mirror("lag_seconds", "How long the mirror has trailed its source.", "lag_seconds"),
+            mirror("lag_bytes", "The source's log that it has yet to apply.", "lag_bytes"),
+            mirror("retained_log_bytes", "The log that the source keeps for it.", "retained_log_bytes"),
+            mirror("changes_total", "Changed rows that it has applied.", "applied_changes"),
+            mirror("errors_total", "Its failed attempts.", "errors"),
+            new Metric("mirror_tables", "Its tables, by state.", "SELECT database, state, count() FROM system.mirrors GROUP BY database, state"),
             new Metric("queries_running", "Statements that are running.", "SELECT count() - 1 FROM system.processes"),
             event("queries_total", "Statements that have ended.", "Query", 1),
             event("queries_failed_total", "Statements that have failed.", "FailedQuery", 1),
@@ -78,6 +84,11 @@ public final class Metrics {
     private static Metric event(String name, String help, String event, int divisor) {
         return new Metric(
                 name, help, "SELECT value / %d FROM system.events WHERE event = '%s'".formatted(divisor, event));
+    }
+
+    /** Each of a mirror's tables has the figure of the whole mirror. */
+    private static Metric mirror(String name, String help, String column) {
+        return new Metric("mirror_" + name, help, "SELECT database, max(%s) FROM system.mirrors GROUP BY database".formatted(column));
     }
 
     private static Metric kafka(String name, String help, String column) {

@@ -72,7 +72,7 @@ public final class BatchScan {
         }
     }
 
-    private static Primitive typed(Type type) {
+    static Primitive typed(Type type) {
         if (type instanceof Type.Moment) {
             return Primitive.of(type.equals(LongForm.NANOSECONDS) ? "make_timestamp_ns($1)" : "make_timestamp($1)");
         } else if (type == Types.DATE32) {
