@@ -1,12 +1,11 @@
 package dev.freshet.mirror;
 
-import dev.freshet.engine.duckdb.block.ValueSpool;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.connector.source.LogEvent;
-import dev.freshet.format.Inputs;
+import dev.freshet.engine.duckdb.block.ValueSpool;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -66,8 +65,7 @@ final class KeyedWriter {
                     () -> condition(scan, deleted)
                             .ifPresentOrElse(
                                     condition -> writer.delete(scan, condition),
-                                    () -> writer.remove(
-                                            scan, having(scan, plan(shape.key(shape.fields()), deleted)))));
+                                    () -> writer.remove(scan, having(scan, plan(shape.key(shape.fields()), deleted)))));
         }
         List<NetChanges.Row> updated = changes.updated();
         if (!updated.isEmpty()) {
@@ -75,7 +73,8 @@ final class KeyedWriter {
         }
         List<NetChanges.Row> inserted = changes.inserted();
         if (!inserted.isEmpty()) {
-            append(plan(shape.fields(),
+            append(plan(
+                    shape.fields(),
                     inserted.stream().map(row -> Arrays.asList(row.values())).toList()));
         }
     }
@@ -111,7 +110,8 @@ final class KeyedWriter {
             }
             values.add(all);
         }
-        Plan changes = plan(IntStream.range(0, types.size())
+        Plan changes = plan(
+                IntStream.range(0, types.size())
                         .mapToObj(i -> new Field("c" + i, types.get(i)))
                         .toList(),
                 values);
@@ -211,8 +211,8 @@ final class KeyedWriter {
             return Plans.constants(fields, rows);
         }
         try (ValueSpool spool = new ValueSpool(write.transaction().spoolFile(), fields)) {
-rows.forEach(row -> spool.add(row.toArray()));
-return spool.finish();
-}
+            rows.forEach(row -> spool.add(row.toArray()));
+            return spool.finish();
+        }
     }
 }

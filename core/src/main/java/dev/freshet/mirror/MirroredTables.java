@@ -1,7 +1,5 @@
 package dev.freshet.mirror;
 
-import java.util.Optional;
-import dev.freshet.catalog.ViewDefinition;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
@@ -10,12 +8,14 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.mirror.MirroredTable;
 import dev.freshet.connector.source.SourceTable;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TableWriter;
+import java.util.Optional;
 
 /** Adds tables to mirrors, and keeps readers from those that are not current. */
 public final class MirroredTables {
@@ -49,8 +49,12 @@ public final class MirroredTables {
 
     /** The same for a run of the view's query. Its failure goes into a log that others read, so it names nothing. */
     public static void requireCurrentUnder(State state, ViewDefinition view) {
-        if (!state.mirrors().isEmpty() && state.schema().underQuery(view).stream().anyMatch(each -> unlessCurrent(state, each).isPresent())) {
-            throw new QueryException(CANNOT_READ_ALL_DATA, "A mirrored table under the view is stopped or still being copied. See system.mirrors");
+        if (!state.mirrors().isEmpty()
+                && state.schema().underQuery(view).stream()
+                        .anyMatch(each -> unlessCurrent(state, each).isPresent())) {
+            throw new QueryException(
+                    CANNOT_READ_ALL_DATA,
+                    "A mirrored table under the view is stopped or still being copied. See system.mirrors");
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.freshet.mirror;
 
-import dev.freshet.engine.duckdb.block.ValueSpool;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
@@ -10,6 +9,7 @@ import dev.freshet.connector.source.Source;
 import dev.freshet.connector.source.SourceTable;
 import dev.freshet.connector.source.UnfitValue;
 import dev.freshet.context.Settings;
+import dev.freshet.engine.duckdb.block.ValueSpool;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Inputs;
 import dev.freshet.plan.Plan;
@@ -40,15 +40,15 @@ public final class SingleReads {
                 return Plans.constants(shape.fields(), List.of());
             }
             try (ValueSpool spool = new ValueSpool(inputs.scratchFile(), shape.fields())) {
-            AtomicLong rows = new AtomicLong();
-            source.read(table, row -> {
-                spool.add(shape.stored(row));
-                if (rows.incrementAndGet() % ROWS_BETWEEN_LOOKS == 0) {
-                    snapshot.cancellation().check();
-                }
-            });
-            return spool.finish();
-}
+                AtomicLong rows = new AtomicLong();
+                source.read(table, row -> {
+                    spool.add(shape.stored(row));
+                    if (rows.incrementAndGet() % ROWS_BETWEEN_LOOKS == 0) {
+                        snapshot.cancellation().check();
+                    }
+                });
+                return spool.finish();
+            }
         } catch (UnfitValue unfit) {
             throw new QueryException(
                     VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,

@@ -1,22 +1,21 @@
 package dev.freshet.mirror;
 
-import dev.freshet.engine.duckdb.block.BlockSpool;
-import dev.freshet.task.DeepThread;
-import java.nio.file.Path;
-import dev.freshet.engine.duckdb.block.ValueSpool;
-import java.util.concurrent.CompletableFuture;
-import dev.freshet.task.Futures;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.connector.source.SourceSnapshot;
 import dev.freshet.connector.source.SourceTable;
-import dev.freshet.format.Inputs;
+import dev.freshet.engine.duckdb.block.BlockSpool;
+import dev.freshet.engine.duckdb.block.ValueSpool;
 import dev.freshet.plan.Plan;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.ColumnStorage;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.stream.Streams;
+import dev.freshet.task.DeepThread;
+import dev.freshet.task.Futures;
 import dev.freshet.view.managed.VersionedSources;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Gives one local table the columns and the rows that a snapshot of the source has, as part of a write. */

@@ -1,29 +1,28 @@
 package dev.freshet.integration;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
-import java.util.concurrent.locks.LockSupport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.InetAddress;
-import java.net.URLEncoder;
 import java.sql.Connection;
-import java.sql.Statement;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
 import java.util.Random;
-import org.junit.jupiter.api.Test;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 /** The way from PostgreSQL to a subscriber, at the default settings of both servers. It runs only when named: see docs/performance.md. */
 class MirrorBenchmark {
@@ -51,7 +50,10 @@ class MirrorBenchmark {
 
         Subscriber() throws IOException {
             // This client reads on the caller's thread, so it takes the least of the cores.
-            connection = (HttpURLConnection) URI.create("http://%s:%d/?query=SUBSCRIBE+SELECT+*+FROM+balances".formatted(Program.HOST, server.port)).toURL().openConnection();
+            connection = (HttpURLConnection) URI.create(
+                            "http://%s:%d/?query=SUBSCRIBE+SELECT+*+FROM+balances".formatted(Program.HOST, server.port))
+                    .toURL()
+                    .openConnection();
             lines = new BufferedReader(new InputStreamReader(connection.getInputStream(), UTF_8));
             next();
         }
@@ -81,7 +83,8 @@ class MirrorBenchmark {
     void fromPostgresToASubscriber() throws IOException, SQLException {
         source.createDatabase(BANK);
         source.run(source.pgbench(BANK, "--initialize", "--quiet", "--scale=" + SCALE));
-        source.execute(BANK, "ALTER TABLE pgbench_branches ADD region int", "UPDATE pgbench_branches SET region = bid % 10");
+        source.execute(
+                BANK, "ALTER TABLE pgbench_branches ADD region int", "UPDATE pgbench_branches SET region = bid % 10");
         source.execute("", "CHECKPOINT");
         firstCopy();
         server.ask("""
@@ -94,19 +97,26 @@ class MirrorBenchmark {
         print("Last delivery: %.1f ms to 1 subscriber, %.1f ms to 1,000: %.1fx, at most 5", one, many, many / one);
         backlog();
         assertThat(server.ask("SELECT sum(total) FROM balances"))
-                .isEqualTo(source.execute(BANK, "SELECT sum(abalance) FROM pgbench_accounts").get(0));
+                .isEqualTo(source.execute(BANK, "SELECT sum(abalance) FROM pgbench_accounts")
+                        .get(0));
     }
 
-        /** Both readers use TLS, as the server offers it. */
+    /** Both readers use TLS, as the server offers it. */
     private void firstCopy() {
         long start = System.nanoTime();
-        source.run(List.of(PostgresServer.program("psql"), source.login(BANK), "--output=/dev/null", "--command=COPY pgbench_accounts TO STDOUT"));
+        source.run(List.of(
+                PostgresServer.program("psql"),
+                source.login(BANK),
+                "--output=/dev/null",
+                "--command=COPY pgbench_accounts TO STDOUT"));
         double theirs = millisSince(start);
         start = System.nanoTime();
         server.ask("CREATE DATABASE bank ENGINE = " + source.engineFor(BANK));
         server.ask("SYSTEM SYNC DATABASE bank");
         double ours = millisSince(start);
-        print("First copy of %,d rows: %.0f ms, COPY TO %.0f ms: %.2fx, at least 0.5", ACCOUNTS, ours, theirs, theirs / ours);
+        print(
+                "First copy of %,d rows: %.0f ms, COPY TO %.0f ms: %.2fx, at least 0.5",
+                ACCOUNTS, ours, theirs, theirs / ours);
     }
 
     /** Each transaction adds 1. So the nth to be acknowledged has arrived once the total is n. */
@@ -118,19 +128,21 @@ class MirrorBenchmark {
         long start = System.nanoTime();
         try (Subscriber subscriber = new Subscriber()) {
             List<CompletableFuture<Void>> writers = IntStream.range(0, WRITERS)
-                    .mapToObj(first -> CompletableFuture.runAsync(() -> {
-                        Random random = new Random(first);
-                        try (Connection connection = source.connect(BANK);
-                                Statement statement = connection.createStatement()) {
-                            for (int n = first; n < count; n += WRITERS) {
-                                LockSupport.parkNanos(start + n * 1_000_000_000L / RATE - System.nanoTime());
-                                statement.execute(ADD_ONE + (1 + random.nextInt(ACCOUNTS)));
-                                committed[acknowledged.getAndIncrement()] = System.nanoTime();
-                            }
-                        } catch (SQLException failure) {
-                            throw new IllegalStateException(failure);
-                        }
-                    }, task -> new Thread(task).start()))
+                    .mapToObj(first -> CompletableFuture.runAsync(
+                            () -> {
+                                Random random = new Random(first);
+                                try (Connection connection = source.connect(BANK);
+                                        Statement statement = connection.createStatement()) {
+                                    for (int n = first; n < count; n += WRITERS) {
+                                        LockSupport.parkNanos(start + n * 1_000_000_000L / RATE - System.nanoTime());
+                                        statement.execute(ADD_ONE + (1 + random.nextInt(ACCOUNTS)));
+                                        committed[acknowledged.getAndIncrement()] = System.nanoTime();
+                                    }
+                                } catch (SQLException failure) {
+                                    throw new IllegalStateException(failure);
+                                }
+                            },
+                            task -> new Thread(task).start()))
                     .toList();
             for (int seen = 0; seen < count; ) {
                 int total = (int) subscriber.next();
@@ -139,9 +151,15 @@ class MirrorBenchmark {
             }
             writers.forEach(CompletableFuture::join);
         }
-        double[] millis = IntStream.range(RATE * WARM_UP_SECONDS, count).mapToDouble(n -> (arrived[n] - committed[n]) / 1e6).sorted().toArray();
-        print("Commit to subscriber, at %.0f transactions a second: median %.0f ms, under 100; 99th percentile %.0f ms, under 500",
-                count * 1e9 / (committed[count - 1] - start), millis[millis.length / 2], millis[millis.length * 99 / 100]);
+        double[] millis = IntStream.range(RATE * WARM_UP_SECONDS, count)
+                .mapToDouble(n -> (arrived[n] - committed[n]) / 1e6)
+                .sorted()
+                .toArray();
+        print(
+                "Commit to subscriber, at %.0f transactions a second: median %.0f ms, under 100; 99th percentile %.0f ms, under 500",
+                count * 1e9 / (committed[count - 1] - start),
+                millis[millis.length / 2],
+                millis[millis.length * 99 / 100]);
     }
 
     private double lastDelivery(int count) throws IOException, SQLException {
@@ -177,7 +195,8 @@ class MirrorBenchmark {
         server.ask("SYSTEM START EXTERNAL WRITES");
         server.ask("SYSTEM SYNC DATABASE bank");
         double ours = millisSince(start);
-        print("A backlog of %s transactions: %.0f ms, written in %.0f ms: %.1fx, at least 3",
+        print(
+                "A backlog of %s transactions: %.0f ms, written in %.0f ms: %.1fx, at least 3",
                 report.replaceFirst("(?s).*actually processed: (\\d+).*", "$1"), ours, theirs, theirs / ours);
     }
 

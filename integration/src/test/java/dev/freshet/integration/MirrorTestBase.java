@@ -216,7 +216,9 @@ abstract class MirrorTestBase {
             assertThat(db.failure("SELECT count() FROM " + read))
                     .hasMessageContainingAll("is stopped", "ATTACH TABLE m.orders");
         }
-        assertThat(db.failure("CREATE MATERIALIZED VIEW copy REFRESH EVERY 1 DAY ENGINE = Log EMPTY AS SELECT id FROM m.orders; SYSTEM REFRESH VIEW copy; SYSTEM WAIT VIEW copy"))
+        assertThat(
+                        db.failure(
+                                "CREATE MATERIALIZED VIEW copy REFRESH EVERY 1 DAY ENGINE = Log EMPTY AS SELECT id FROM m.orders; SYSTEM REFRESH VIEW copy; SYSTEM WAIT VIEW copy"))
                 .hasMessageContaining("is stopped");
         assertThat(db.rows("SELECT count() FROM m.buyers")).containsExactly("3");
         assertThat(db.rows("SELECT view, alert FROM system.view_alerts")).containsExactly("orders\tmirror_stopped");

@@ -1,16 +1,15 @@
 package dev.freshet.integration;
 
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.collect.Lists;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Freshet's packaged server in a process of its own, which can be killed and started again on the same folder. */
 final class PackagedServer implements AutoCloseable {
@@ -24,20 +23,39 @@ final class PackagedServer implements AutoCloseable {
 
     /** It is started so that it comes up quickly. */
     PackagedServer(String name, String... options) {
-        this(List.of(Program.JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfreshet.connectors=../connectors/{}/target/lib",
-                "-Djava.io.tmpdir=" + Path.of("target", name + "-tmp").toAbsolutePath(), "-jar", "../server/target/freshet.jar"), name, options);
+        this(
+                List.of(
+                        Program.JAVA,
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
+                        "-Dfreshet.connectors=../connectors/{}/target/lib",
+                        "-Djava.io.tmpdir=" + Path.of("target", name + "-tmp").toAbsolutePath(),
+                        "-jar",
+                        "../server/target/freshet.jar"),
+                name,
+                options);
     }
 
     private PackagedServer(List<String> launcher, String name, String... options) {
         this.name = name;
-        command = Stream.of(launcher, List.of("server", "--path", Program.newFolder(name).toString(), "--http-port", "" + port), List.of(options))
-                .flatMap(List::stream).toList();
+        command = Stream.of(
+                        launcher,
+                        List.of("server", "--path", Program.newFolder(name).toString(), "--http-port", "" + port),
+                        List.of(options))
+                .flatMap(List::stream)
+                .toList();
         start();
     }
 
     /** It is started by the launcher that users have, with its options for the JVM. */
     static PackagedServer asInstalled(String name) {
-        return new PackagedServer(List.of("env", "FRESHET_PROGRAM=../server/target", "FRESHET_CONNECTORS=../connectors/{}/target/lib", "../dist/bin/freshet"), name);
+        return new PackagedServer(
+                List.of(
+                        "env",
+                        "FRESHET_PROGRAM=../server/target",
+                        "FRESHET_CONNECTORS=../connectors/{}/target/lib",
+                        "../dist/bin/freshet"),
+                name);
     }
 
     void start() {

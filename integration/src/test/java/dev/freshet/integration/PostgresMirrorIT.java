@@ -85,13 +85,15 @@ class PostgresMirrorIT extends MirrorTestBase {
 
     @Test
     void largeValuesAndAnyBytesComeByTheCopyAndByTheLog() {
-        String rows = "INSERT INTO t SELECT %d + i, '\\xff00', ARRAY['\\xfe'::bytea], repeat('x', CASE i WHEN 1 THEN 20000000 ELSE 1 END) FROM generate_series(1, 2000) i";
+        String rows =
+                "INSERT INTO t SELECT %d + i, '\\xff00', ARRAY['\\xfe'::bytea], repeat('x', CASE i WHEN 1 THEN 20000000 ELSE 1 END) FROM generate_series(1, 2000) i";
         source("CREATE TABLE t (id int PRIMARY KEY, bytes bytea, list bytea[], big text)", rows.formatted(0));
         mirror("");
         db.execute("SYSTEM SYNC DATABASE m");
         source(rows.formatted(2000));
 
-        assertThat(synced("SELECT hex(bytes), hex(list[1]), sum(length(big)) FROM m.t GROUP BY ALL")).containsExactly("FF00\tFE\t40003998");
+        assertThat(synced("SELECT hex(bytes), hex(list[1]), sum(length(big)) FROM m.t GROUP BY ALL"))
+                .containsExactly("FF00\tFE\t40003998");
     }
 
     @Test

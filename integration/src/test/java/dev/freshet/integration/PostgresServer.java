@@ -86,10 +86,13 @@ final class PostgresServer extends SourceServer {
 
     /** For PostgreSQL's own programs, which log in as reader and act as the tables' owner. */
     String login(String database) {
-        return "host=%s port=%d user=reader password=%s dbname=%s options=--role=owner".formatted(Program.HOST, port, PASSWORD, database);
+        return "host=%s port=%d user=reader password=%s dbname=%s options=--role=owner"
+                .formatted(Program.HOST, port, PASSWORD, database);
     }
 
     List<String> pgbench(String database, String... options) {
-        return Lists.concat(Lists.concat(List.of(program("pgbench")), List.of(options)), List.of(login(database) + " sslmode=disable"));
+        return Lists.concat(
+                Lists.concat(List.of(program("pgbench")), List.of(options)),
+                List.of(login(database) + " sslmode=disable"));
     }
 }

@@ -1,6 +1,5 @@
 package dev.freshet.view.refreshable;
 
-import dev.freshet.mirror.MirroredTables;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +20,7 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
+import dev.freshet.mirror.MirroredTables;
 import dev.freshet.query.Queries;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.commit.Store;

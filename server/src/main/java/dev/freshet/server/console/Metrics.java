@@ -70,7 +70,10 @@ public final class Metrics {
             mirror("retained_log_bytes", "The log that the source keeps for it.", "retained_log_bytes"),
             mirror("changes_total", "Changed rows that it has applied.", "applied_changes"),
             mirror("errors_total", "Its failed attempts.", "errors"),
-            new Metric("mirror_tables", "Its tables, by state.", "SELECT database, state, count() FROM system.mirrors GROUP BY database, state"),
+            new Metric(
+                    "mirror_tables",
+                    "Its tables, by state.",
+                    "SELECT database, state, count() FROM system.mirrors GROUP BY database, state"),
             new Metric("queries_running", "Statements that are running.", "SELECT count() - 1 FROM system.processes"),
             event("queries_total", "Statements that have ended.", "Query", 1),
             event("queries_failed_total", "Statements that have failed.", "FailedQuery", 1),
@@ -88,7 +91,10 @@ public final class Metrics {
 
     /** Each of a mirror's tables has the figure of the whole mirror. */
     private static Metric mirror(String name, String help, String column) {
-        return new Metric("mirror_" + name, help, "SELECT database, max(%s) FROM system.mirrors GROUP BY database".formatted(column));
+        return new Metric(
+                "mirror_" + name,
+                help,
+                "SELECT database, max(%s) FROM system.mirrors GROUP BY database".formatted(column));
     }
 
     private static Metric kafka(String name, String help, String column) {

@@ -1,31 +1,33 @@
 package dev.freshet.engine.duckdb.block;
 
-import dev.freshet.type.ByteStrings;
-import dev.freshet.plan.Column;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.engine.memory.vector.LongForm;
 import dev.freshet.function.cast.EngineText;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.type.Field;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.freshet.engine.memory.vector.LongForm;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.stream.Stream;
-import dev.freshet.function.primitive.Term;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
-import java.time.LocalDate;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Hands any number of rows of Java values to DuckDB. Nothing is checked, so each value must be one of its column's type. */
 public final class ValueSpool implements AutoCloseable {
     private static final int MICROS_DIGITS = 6;
+    private static final int FIRST_BLOCK_BYTES = 1 << 20;
 
     /** How a column's values travel. */
     private enum Form {
@@ -74,21 +76,34 @@ public final class ValueSpool implements AutoCloseable {
                     case NUMBER -> writer.setLong(column, number(value, column));
                     case FLOAT -> writer.setDouble(column, (Double) value);
                     case STRING -> setText(column, (String) value);
-                    case ENGINE_TEXT -> setText(column, requireNonNull(EngineText.of(fields.get(column).type().base(), value)));
+                    case ENGINE_TEXT ->
+                        setText(
+                                column,
+                                requireNonNull(
+                                        EngineText.of(fields.get(column).type().base(), value)));
                 }
             }
         }
         bytes += (long) Long.BYTES * forms.length;
         writer.endRow();
+        // A spool's first block would grow large, which costs a caller that fills one spool after another much
+        // collecting.
+        if (bytes >= FIRST_BLOCK_BYTES && !writer.hasFlushed()) {
+            writer.flush();
+        }
     }
 
     private long number(Object value, int column) {
         if (value instanceof Instant instant) {
             return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
         } else if (value instanceof BigDecimal decimal) {
-            return decimal.movePointRight(((Type.Decimal) fields.get(column).type().base()).scale()).longValueExact();
+            return decimal.movePointRight(
+                            ((Type.Decimal) fields.get(column).type().base()).scale())
+                    .longValueExact();
         }
-        return value instanceof LocalDate date ? date.toEpochDay() : value instanceof Boolean truth ? (truth ? 1 : 0) : (Long) value;
+        return value instanceof LocalDate date
+                ? date.toEpochDay()
+                : value instanceof Boolean truth ? (truth ? 1 : 0) : (Long) value;
     }
 
     private void setText(int column, String text) {
@@ -111,7 +126,8 @@ public final class ValueSpool implements AutoCloseable {
                     new Column(fields.get(column).name(), type),
                     forms[column] == Form.ENGINE_TEXT
                             ? Expressions.apply("CAST", carried, text -> EngineText.value(text, type))
-                            : Expressions.primitive("typed", Term.of(type, BatchScan.typed(LongForm.of(type))), carried));
+                            : Expressions.primitive(
+                                    "typed", Term.of(type, BatchScan.typed(LongForm.of(type))), carried));
         }
         try (spool) {
             return Plans.project(spool.finish(), outputs);
