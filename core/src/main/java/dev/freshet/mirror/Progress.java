@@ -3,6 +3,7 @@ package dev.freshet.mirror;
 import dev.freshet.connector.source.Source;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ public final class Progress {
     private volatile Source.Backlog backlog = new Source.Backlog(0, 0);
     private volatile long currentAsOf;
     private volatile String error = "";
-    private volatile int failuresInARow;
+    private final AtomicInteger failuresInARow = new AtomicInteger();
     private final AtomicLong failures = new AtomicLong();
     private final AtomicLong changes = new AtomicLong();
     private final AtomicLong wantedOffset = new AtomicLong();
@@ -46,7 +47,7 @@ public final class Progress {
     }
 
     public int failuresInARow() {
-        return failuresInARow;
+        return failuresInARow.get();
     }
 
     public long failures() {
@@ -74,12 +75,12 @@ public final class Progress {
         currentAsOf = Math.max(currentAsOf, time);
         changes.addAndGet(changedRows);
         error = "";
-        failuresInARow = 0;
+        failuresInARow.set(0);
     }
 
     void failed(String reason) {
         error = reason;
-        failuresInARow = failuresInARow + 1;
+        failuresInARow.incrementAndGet();
         failures.incrementAndGet();
     }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A query's whole result, in its order. Equal rows may occur several times. */
 public record Answer(Basis basis, List<Field> columns, List<List<@Nullable Object>> rows, long bytes) {
     private static final int BYTES_FOR_A_ROW = 64;
-    private static final int BYTES_FOR_A_VALUE = 32;
+    private static final long BYTES_FOR_A_VALUE = 32;
 
     /** About what a row or a value takes in Java's heap. */
     public static long bytesOf(@Nullable Object value) {

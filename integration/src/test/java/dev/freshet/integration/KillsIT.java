@@ -54,8 +54,7 @@ class KillsIT {
                     server.ask("SYSTEM REFRESH VIEW archive");
                     LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
                 }
-                server.close();
-                server.start();
+                server.killAndStart();
             }
             flows.set(false);
             long count = sent.join();

@@ -100,8 +100,7 @@ class MirrorKillsIT {
                     .collect(joining(" UNION ALL ", "CREATE MATERIALIZED VIEW totals AS ", "")));
             // This kill mostly lands in the first copy.
             pause(random.nextInt(1000));
-            server.close();
-            server.start();
+            server.killAndStart();
             server.ask("SYSTEM SYNC DATABASE bank");
             for (int kills = Integer.getInteger("freshet.kills", 4); kills > 0; kills--) {
                 String before = total(server);
@@ -110,8 +109,7 @@ class MirrorKillsIT {
                     total(server);
                 }
                 if (kills % 2 == 0) {
-                    server.close();
-                    server.start();
+                    server.killAndStart();
                 } else {
                     source.kill();
                     total(server);

@@ -74,6 +74,11 @@ final class PackagedServer implements AutoCloseable {
         return response.body().strip();
     }
 
+    void killAndStart() {
+        close();
+        start();
+    }
+
     /** Kills it. */
     @Override
     public void close() {

@@ -30,13 +30,15 @@ public interface Source extends AutoCloseable {
 
     SourceSnapshot snapshot();
 
-    /** @param tables gives, for each table, the place in the log before which its changes are passed over */
+    /** Reads the log from a place. Each table comes with the place before which its changes are passed over. */
     LogReader follow(LogPosition position, Map<SourceTable, Long> tables);
 
     /** A place in the log that is at or after all that has been committed. */
     long endOfLog();
 
     /**
+     * How far a mirror trails.
+     *
      * @param lagBytes is the log after a place
      * @param retainedBytes is the log that the server cannot delete because of the mirror
      */

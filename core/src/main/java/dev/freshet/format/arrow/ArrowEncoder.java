@@ -187,7 +187,8 @@ final class ArrowEncoder {
                 } else if (!column.isNull(row)) {
                     bytes.text((String) requireNonNull(column.get(row)));
                 }
-                ends.fixed(Math.toIntExact(first + bytes.size()), Integer.BYTES);
+                int end = Math.toIntExact(first + bytes.size());
+                ends.fixed(end, Integer.BYTES);
             }
             if (first + bytes.size() > vector.getByteCapacity()) {
                 vector.reallocDataBuffer(2 * (first + bytes.size()));

@@ -40,7 +40,7 @@ public record DatabaseHandler(Caller caller, Background background) {
         }
     }
 
-    /** @param beforeCommit adds to the write, once the database's objects are known to be free to go */
+    /** The consumer adds to the write, once the database's objects are known to be free to go. */
     public void drop(Statement.DropDatabase drop, Consumer<Write> beforeCommit) {
         String name = drop.name();
         if (name.equals(Schema.SYSTEM) || name.equals("default")) {

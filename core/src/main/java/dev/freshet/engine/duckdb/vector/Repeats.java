@@ -32,7 +32,7 @@ record Repeats(int[] distinct, int[] rows, int[] originals) {
         for (int i = 0; i < rows.length; i++) {
             int row = rows[i];
             long bits = arguments[0].firstHalf(row) * SCATTER + arguments[0].secondHalf(row);
-            int slot = (int) (bits * SCATTER >>> (Long.SIZE - SLOT_BITS));
+            int slot = (int) ((bits * SCATTER) >>> (Long.SIZE - SLOT_BITS));
             int earlier = slots[slot] - 1;
             if (earlier >= 0 && areSame(arguments, row, earlier)) {
                 originals[i] = earlier;
