@@ -43,6 +43,9 @@ async function run() {
   try {
     for (const statement of split(selected || editor.getValue())) {
       offset = base + statement.offset;
+      if (/^\s*SUBSCRIBE\b/i.test(statement.sql)) {
+        throw new Error('The console shows a result at its end, and a subscription has none. Use freshet client.');
+      }
       // Rows that are consumed and not shown would be lost, so the server is to refuse more than the page takes.
       const limit = /\bWITH\s*\(?\s*CONSUME\b/i.test(statement.sql) ? { max_result_rows: results.MAX_ROWS } : {};
       result = await results.read(await session.send(statement.sql, { default_format: results.FORMAT, ...limit }, running.signal));

@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.access.Authority;
 import dev.freshet.access.Login;
+import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
@@ -129,6 +130,7 @@ public final class Session implements AutoCloseable {
         private Runnable deliver = () -> {};
         private Runnable onWait = () -> {};
         private Runnable onSubscribe = () -> {};
+        private @Nullable String resumeAfter;
         private @Nullable DoubleConsumer onProgress;
         private Consumer<String> contentType = type -> {};
 
@@ -242,6 +244,12 @@ public final class Session implements AutoCloseable {
             return this;
         }
 
+        /** Has a SUBSCRIBE go on after this version, even if its own SETTINGS name another. Null leaves it to the settings. */
+        public Request resumeAfter(@Nullable String version) {
+            resumeAfter = version;
+            return this;
+        }
+
         /**
          * Runs a SUBSCRIBE on this thread, and hands over its rows as they come. Each batch ends with a mark. It ends by
          * {@link Session#cancel}, and then throws.
@@ -306,10 +314,18 @@ public final class Session implements AutoCloseable {
         }
 
         private Command announced(Command command) {
-            if (command.statement() instanceof Statement.Subscribe) {
-                onSubscribe.run();
+            if (!(command.statement() instanceof Statement.Subscribe)) {
+                return command;
             }
-            return command;
+            onSubscribe.run();
+            return resumeAfter == null
+                    ? command
+                    : new Command(
+                            command.statement(),
+                            command.outfile(),
+                            command.format(),
+                            Maps.with(command.settings(), QuerySettings.SUBSCRIBE_AFTER.name(), resumeAfter),
+                            command.text());
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.freshet.subscription;
 
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
 import java.util.Set;
 
 /**
@@ -31,7 +32,15 @@ public record Basis(State definitions, Set<Long> tables, boolean changesUnseen, 
         return true;
     }
 
-    public Basis withRowsOf(State state) {
+    /**
+     * A reader's version of a remote table may never be committed, and the result would then look outdated for ever. So for those
+     * tables, the version counts that was committed before the read.
+     */
+    public Basis withRowsOf(State read, State before) {
+        State state = read;
+        for (TableDefinition table : before.schema().remoteTables()) {
+            state = state.withVersion(table.id(), before.version(table.id()));
+        }
         return new Basis(definitions, tables, changesUnseen, state);
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.subscription;
 
+import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,10 +31,14 @@ public final class Feed {
 
     private final Store store;
     private final long ambiguousUpTo;
+    private final LongSupplier roomForChanges;
     private final ReentrantLock computing = new ReentrantLock();
     private final Set<Thread> idle = ConcurrentHashMap.newKeySet();
     private volatile @Nullable History history;
-    private volatile long bytes;
+
+    /** Why the latest run failed, if it would have for any subscriber. */
+    private volatile @Nullable QueryException failure;
+
     private volatile long computedAt;
     private volatile long restsUntil = System.nanoTime();
 
@@ -41,18 +47,20 @@ public final class Feed {
         Answer run(@Nullable Basis last);
     }
 
-    Feed(Store store, long ambiguousUpTo) {
+    Feed(Store store, long ambiguousUpTo, LongSupplier roomForChanges) {
         this.store = store;
         this.ambiguousUpTo = ambiguousUpTo;
+        this.roomForChanges = roomForChanges;
     }
 
+    /** The size of the result, without the changes that are kept. */
     long bytes() {
-        return bytes;
+        History known = history;
+        return known == null ? 0 : known.answer().bytes();
     }
 
     /** A history with every commit that was acknowledged before the call. */
     public History current(Query query, Cancellation cancellation) {
-
         try {
             while (!computing.tryLock(TICK_NANOS, TimeUnit.NANOSECONDS)) {
                 cancellation.check();
@@ -63,7 +71,7 @@ public final class Feed {
         }
         try {
             History known = history;
-            return known == null || isOutdated(known) ? compute(query) : known;
+            return known == null || failure != null || isOutdated(known) ? compute(query, cancellation) : known;
         } finally {
             computing.unlock();
             wakeIfOutdated();
@@ -71,7 +79,7 @@ public final class Feed {
     }
 
     /** Waits a short time at most for a step beyond the given one, and gives the latest history either way. */
-    public History await(long step, Query query) {
+    public History await(long step, Query query, Cancellation cancellation) {
         idle.add(Thread.currentThread());
         try {
             History known = requireNonNull(history);
@@ -79,11 +87,14 @@ public final class Feed {
             boolean isDue = isOutdated(known);
             if (known.step() > step) {
                 return known;
-            } else if (isDue && rest <= 0 && computing.tryLock()) {
+            }
+            requireNoFailure();
+            if (isDue && rest <= 0 && computing.tryLock()) {
                 try {
                     idle.remove(Thread.currentThread());
+                    requireNoFailure();
                     known = requireNonNull(history);
-                    return isOutdated(known) ? compute(query) : known;
+                    return isOutdated(known) ? compute(query, cancellation) : known;
                 } finally {
                     computing.unlock();
                     wakeIfOutdated();
@@ -102,16 +113,42 @@ public final class Feed {
                 || (basis.changesUnseen() && System.nanoTime() - computedAt >= UNSEEN_CHANGES_NANOS);
     }
 
-    private History compute(Query query) {
+    private void requireNoFailure() {
+        QueryException shared = failure;
+        if (shared != null) {
+            throw new QueryException(shared.code(), shared.reason());
+        }
+    }
+
+    /** A failure ends all subscribers. Otherwise each would try in turn, while the rest took old rows for current ones. */
+    private Answer run(Query query, @Nullable Basis last, Cancellation subscriber) {
+        try {
+            return query.run(last);
+        } catch (QueryException thrown) {
+            boolean isPersonal = subscriber.isDue()
+                    || Thread.currentThread().isInterrupted()
+                    || thrown.code() == QUERY_WAS_CANCELLED
+                    || thrown.code() == AUTHENTICATION_FAILED;
+            if (!isPersonal) {
+                failure = thrown;
+                idle.forEach(LockSupport::unpark);
+            }
+            throw thrown;
+        }
+    }
+
+    private History compute(Query query, Cancellation subscriber) {
         History before = history;
         long start = System.nanoTime();
-        Answer answer = query.run(before == null ? null : before.answer().basis());
-        History after = before == null ? History.startingWith(answer, ambiguousUpTo) : before.then(answer);
+        Answer answer = run(query, before == null ? null : before.answer().basis(), subscriber);
+        History after = before == null
+                ? History.startingWith(answer, ambiguousUpTo)
+                : before.then(answer, roomForChanges.getAsLong());
         long end = System.nanoTime();
         computedAt = start;
         restsUntil = before == null || end - start < QUICK_NANOS ? end : end + (end - start);
-        bytes = after.bytes();
         history = after;
+        failure = null;
         if (before != null && after.step() > before.step()) {
             idle.forEach(LockSupport::unpark);
         }

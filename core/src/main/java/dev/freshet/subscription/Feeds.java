@@ -78,10 +78,16 @@ public final class Feeds {
         if (entries.size() >= 2 * most) {
             forget(Duration.ZERO);
         }
-        Entry entry = entries.computeIfAbsent(key, absent -> new Entry(new Feed(store, forgottenUpTo)));
+        Entry entry =
+                entries.computeIfAbsent(key, absent -> new Entry(new Feed(store, forgottenUpTo, this::roomForChanges)));
         entry.subscribers++;
         subscribers++;
         return entry;
+    }
+
+    /** The changes that feeds keep have a budget of their own, so that they never crowd out a result. */
+    private long roomForChanges() {
+        return limits.get(ObjectSettings.MAX_SUBSCRIPTION_MEMORY) / Math.max(1, entries.size());
     }
 
     private synchronized void leave(Entry entry) {

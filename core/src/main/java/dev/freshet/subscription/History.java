@@ -22,7 +22,8 @@ public record History(Answer answer, long step, long version, List<Change> recen
         return new History(answer, 0, answer.basis().rows().sequence(), List.of(), ambiguousUpTo);
     }
 
-    History then(Answer next) {
+    History then(Answer computed, long maxKeptBytes) {
+        Answer next = computed.sharingRowsWith(answer);
         long sequence = next.basis().rows().sequence();
         if (!next.columns().equals(answer.columns())) {
             return new History(next, step + 1, sequence, List.of(), version);
@@ -34,7 +35,7 @@ public record History(Answer answer, long step, long version, List<Change> recen
         List<Change> all = Lists.concat(recent, List.of(change));
         // The latest change always stays, so a subscriber who keeps up never has to start afresh.
         int first = all.size() - 1;
-        long room = Math.max(MIN_KEPT_BYTES, next.bytes()) - change.bytes();
+        long room = Math.min(maxKeptBytes, Math.max(MIN_KEPT_BYTES, next.bytes())) - change.bytes();
         while (first > 0
                 && all.size() - first < MAX_CHANGES
                 && room >= all.get(first - 1).bytes()) {
@@ -46,10 +47,6 @@ public record History(Answer answer, long step, long version, List<Change> recen
                 sequence,
                 List.copyOf(all.subList(first, all.size())),
                 sequence == version ? version : ambiguousUpTo);
-    }
-
-    long bytes() {
-        return answer.bytes() + recent.stream().mapToLong(Change::bytes).sum();
     }
 
     /** The changes since an earlier step, unless some are forgotten. */

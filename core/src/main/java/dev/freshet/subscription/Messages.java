@@ -1,9 +1,12 @@
 package dev.freshet.subscription;
 
+import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
+
 import dev.freshet.block.BlockBuilder;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.ChangeAction;
 import dev.freshet.context.ResultSink;
+import dev.freshet.error.QueryException;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -14,7 +17,6 @@ public final class Messages {
     private static final int BLOCK_ROWS = 2048;
 
     private final ResultSink sink;
-
     private final List<@Nullable Object> blank;
     private final BlockBuilder block;
     private int rows;
@@ -22,8 +24,14 @@ public final class Messages {
     /** Starts the result, unless the sink cannot pass rows on before their end. */
     public Messages(ResultSink sink, List<Field> columns) {
         List<Field> all = Lists.concat(columns, ChangeAction.COLUMNS);
+        if (columns.stream()
+                .anyMatch(own -> ChangeAction.COLUMNS.stream()
+                        .anyMatch(added -> added.name().equals(own.name())))) {
+            throw new QueryException(
+                    DUPLICATE_COLUMN,
+                    "A subscription adds the columns change$action and change$version. Give the query's own another name");
+        }
         this.sink = sink;
-
         blank = columns.stream()
                 .<@Nullable Object>map(column -> Types.defaultValue(column.type()))
                 .toList();

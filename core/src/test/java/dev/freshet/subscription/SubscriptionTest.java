@@ -184,6 +184,45 @@ class SubscriptionTest {
     }
 
     @Test
+    void aUnionResumesToo() throws Exception {
+        String query = "SUBSCRIBE SELECT id FROM sales UNION ALL SELECT amount FROM sales";
+        try (Subscriber one = subscribe(query)) {
+            one.next();
+            db.execute("INSERT INTO sales VALUES (3, 'b', 1)");
+            one.next();
+            long version = one.version;
+            db.execute("INSERT INTO sales VALUES (4, 'b', 1)");
+            try (Subscriber again = subscribe(query + " SETTINGS subscribe_after_version = " + version)) {
+                assertThat(again.next()).containsExactly("RESUME");
+            }
+        }
+    }
+
+    @Test
+    void queriesWhoseOwnSettingsDifferShareNothing() throws Exception {
+        String query =
+                "SUBSCRIBE SELECT sum(amount) FROM sales WHERE id > 9 SETTINGS aggregate_functions_null_for_empty = ";
+        String closing = " FORMAT TSV SETTINGS aggregate_functions_null_for_empty = 0";
+        try (Subscriber zero = subscribe(query + 0 + closing)) {
+            assertThat(zero.next()).contains("INSERT 0");
+            try (Subscriber none = subscribe(query + 1 + closing)) {
+                none.next();
+                assertThat(none.rows).isEqualTo(db.rows(query.substring("SUBSCRIBE ".length()) + 1 + closing));
+            }
+        }
+    }
+
+    @Test
+    void aUsersFunctionCountsAsItIsNow() throws Exception {
+        db.execute("CREATE FUNCTION gross AS (net) -> net * 2");
+        try (Subscriber one = subscribe("SUBSCRIBE SELECT gross(sum(amount)) AS total FROM sales")) {
+            assertThat(one.next()).contains("INSERT 30");
+            db.execute("CREATE OR REPLACE FUNCTION gross AS (net) -> net * 3");
+            assertThat(one.next()).containsExactly("DELETE 30", "INSERT 45", "COMMIT");
+        }
+    }
+
+    @Test
     void aStuckSubscriberHoldsUpNobodyAndThenStartsAfresh() throws Exception {
         String query = "SUBSCRIBE SELECT shop, repeat(toString(total), 30000) FROM totals";
         try (Subscriber stuck = subscribe(query);
@@ -272,6 +311,8 @@ class SubscriptionTest {
             SELECT shop FROM sales GROUP BY shop WITH TOTALS        | WITH TOTALS
             SELECT number FROM numbers(100000)                      | max_subscription_memory_usage
             SELECT * FROM totals SETTINGS view_read_mode = 'stored' | view_read_mode
+            SELECT * FROM (FROM totals SELECT * SETTINGS view_read_mode = 'stored') | view_read_mode
+            SELECT 1 AS `change$action`                             | another name
             SELECT * FROM totals                                    | Request.follow
             """)
     void refusals(String query, String reason) {

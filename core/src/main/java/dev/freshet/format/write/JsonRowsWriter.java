@@ -91,8 +91,8 @@ public final class JsonRowsWriter implements ResultSink {
     }
 
     /**
-     * A browser that reconnects sends the last id that it got. Within a version that is none, since the page may then have a part of
-     * its changes, and must start afresh.
+     * A browser that reconnects sends the last id that it got. Within a version that is 0, since the page may then have a part of
+     * its changes, and must start afresh. An empty id would not be sent, and a version in the URL would then hold again.
      */
     private String eventId(Block block, int row) {
         int width = block.columns().size();
@@ -102,7 +102,7 @@ public final class JsonRowsWriter implements ResultSink {
         }
         return Stream.of(ChangeAction.RESET, ChangeAction.INSERT, ChangeAction.DELETE)
                         .anyMatch(each -> each.name().equals(action))
-                ? "id:\n"
+                ? "id: 0\n"
                 : "id: " + block.get(row, width - 1) + "\n";
     }
 

@@ -25,6 +25,9 @@ public final class PrettyWriter implements RowWriter {
     private PrettyTable.@Nullable Row totals;
     private long count;
 
+    /** A result that is flushed has no end, and none of its rows may be left out. */
+    private boolean isLive;
+
     public PrettyWriter(TextOutput output, PrettyTable.Style style) {
         this.output = output;
         this.style = style;
@@ -40,6 +43,9 @@ public final class PrettyWriter implements RowWriter {
 
     @Override
     public void row(Block block, int row) {
+        if (isLive && first.size() == ROWS_AT_EACH_END) {
+            flush();
+        }
         PrettyTable.Row printed = print(++count, block, row);
         if (first.size() < ROWS_AT_EACH_END) {
             first.add(printed);
@@ -59,6 +65,7 @@ public final class PrettyWriter implements RowWriter {
     /** The rows so far make a table of their own. */
     @Override
     public void flush() {
+        isLive = true;
         finish();
         first.clear();
         last.clear();

@@ -1,6 +1,5 @@
 package dev.freshet.statement.query;
 
-import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCOMPATIBLE_COLUMNS;
 
 import dev.freshet.access.Login;
@@ -20,10 +19,10 @@ import dev.freshet.subscription.Feeds;
 import dev.freshet.subscription.History;
 import dev.freshet.subscription.Messages;
 import dev.freshet.type.Field;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** SUBSCRIBE, which sends a query's result and then its changes until it is cancelled or fails. */
 public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply, Login login, Feeds feeds) {
@@ -33,17 +32,12 @@ public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply,
 
     public void run(Statement.Subscribe subscribe) {
         Query query = subscribe.query();
-        if (caller.settings().get(QuerySettings.VIEW_READ_MODE) == QuerySettings.ReadMode.STORED) {
-            throw new QueryException(
-                    BAD_ARGUMENTS, "A subscription is always current, so view_read_mode cannot be 'stored'");
-        }
-        Map<String, String> settings = new HashMap<>(caller.settings().changed());
-        PERSONAL.forEach(setting -> settings.remove(setting.name()));
+        SubscribedSources.requireCurrent(caller.settings());
         String temporary = caller.authority().temporaryDatabase();
         Object key = List.of(
-                SqlText.oneLine(withoutClosingSettings(query)),
+                SqlText.oneLine(withoutPersonal(query)),
                 caller.database(),
-                settings,
+                withoutPersonal(caller.settings().changed()),
                 caller.authority().identity(),
                 temporary != null && caller.schema().hasDatabase(temporary) ? temporary : "");
         feeds.subscribe(
@@ -51,13 +45,24 @@ public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply,
                 feed -> follow(feed, new SubscribedQuery(query, planner, login, feeds, feed, caller.cancellation())));
     }
 
-    /** They are among the statement's settings too. */
-    private static Query withoutClosingSettings(Query query) {
-        return query instanceof Query.Select select ? select.withSettings(Map.of()) : query;
+    /** The last SELECT's other settings stay, as for that SELECT they hold even against those that close the statement. */
+    private static Query withoutPersonal(Query query) {
+        if (query instanceof Query.SetOperation both) {
+            return new Query.SetOperation(
+                    both.operator(), both.distinct(), both.left(), withoutPersonal(both.right()), both.position());
+        }
+        return query.last().withSettings(withoutPersonal(query.last().settings()));
+    }
+
+    private static Map<String, String> withoutPersonal(Map<String, String> settings) {
+        Map<String, String> shared = new TreeMap<>(settings);
+        PERSONAL.forEach(setting -> shared.remove(setting.name()));
+        return shared;
     }
 
     private void follow(Feed feed, SubscribedQuery query) {
         History sent = feed.current(query, caller.cancellation());
+        requireGoingOn(query);
         List<Field> columns = sent.answer().columns();
         Messages out = new Messages(reply.sink(), columns);
         long known = caller.settings().get(QuerySettings.SUBSCRIBE_AFTER);
@@ -69,7 +74,7 @@ public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply,
         long quietNanos =
                 caller.settings().get(QuerySettings.SUBSCRIBE_HEARTBEAT).toNanos();
         for (long sentAt = System.nanoTime(); ; ) {
-            History latest = feed.await(sent.step(), query);
+            History latest = feed.await(sent.step(), query, caller.cancellation());
             requireGoingOn(query);
             if (!latest.answer().columns().equals(columns)) {
                 throw new QueryException(INCOMPATIBLE_COLUMNS, "The query's columns have changed. Subscribe again");

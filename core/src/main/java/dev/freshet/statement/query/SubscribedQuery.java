@@ -71,8 +71,8 @@ record SubscribedQuery(Query query, QueryPlanner first, Login login, Feeds feeds
         ReadNotes notes = new ReadNotes(new Reads());
         try (Inputs inputs = new Inputs(first.queries().files(), store.scratchFolder(), cancellation)) {
             while (true) {
-                Basis basis =
-                        last != null && last.hasDefinitionsOf(store.state()) ? last : basis(environment, cancellation);
+                State before = store.state();
+                Basis basis = last != null && last.hasDefinitionsOf(before) ? last : basis(environment, cancellation);
                 Authority authority = authority(basis.definitions());
                 Gatherer rows = new Gatherer();
                 Activity activity =
@@ -89,7 +89,7 @@ record SubscribedQuery(Query query, QueryPlanner first, Login login, Feeds feeds
                         .run(query);
                 // Rows that were committed after a right was taken away must not go out.
                 if (basis.definitions().accounts().equals(read.accounts())) {
-                    return new Answer(basis.withRowsOf(read), rows.columns, rows.rows, rows.bytes);
+                    return new Answer(basis.withRowsOf(read, before), rows.columns, rows.rows, rows.bytes);
                 }
             }
         } catch (QueryException failure) {
@@ -101,8 +101,11 @@ record SubscribedQuery(Query query, QueryPlanner first, Login login, Feeds feeds
     private Basis basis(Environment environment, Cancellation cancellation) {
         try (Snapshot snapshot = first.queries().store().read(cancellation)) {
             State state = snapshot.state();
-            Analyzer analyzer =
-                    new Analyzer(state.schema(), environment, new VersionedSources(snapshot), authority(state));
+            Analyzer analyzer = new Analyzer(
+                    state.schema(),
+                    environment,
+                    new SubscribedSources(new VersionedSources(snapshot)),
+                    authority(state));
             Analyzer.Result result = analyzer.result(query);
             if (result.totals() != null) {
                 throw new QueryException(

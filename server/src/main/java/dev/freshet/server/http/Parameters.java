@@ -50,13 +50,9 @@ record Parameters(
     static Parameters parse(HttpServletRequest request, Map<String, String> values) {
         SKIPPED.forEach(values::remove);
         boolean waitForEnd = flag(values, "wait_end_of_query");
-        // These two headers are those of a browser's EventSource.
+        // A browser's EventSource asks in this way.
         if (Objects.equals(request.getHeader("Accept"), "text/event-stream")) {
             values.putIfAbsent("default_format", Formats.EVENT_STREAM);
-        }
-        String lastEvent = request.getHeader("Last-Event-ID");
-        if (lastEvent != null && !lastEvent.isEmpty()) {
-            values.put(QuerySettings.SUBSCRIBE_AFTER.name(), lastEvent);
         }
         return new Parameters(
                 Objects.requireNonNullElse(take(values, "query"), ""),

@@ -118,6 +118,10 @@ final class QueryHandler implements Handler {
                     permit.close();
                     reply.sendAtEachFlush();
                 }));
+                // A browser that reconnects repeats its query, with any version in it, and adds how far it has come
+                // since.
+                String lastEvent = http.getHeader("Last-Event-ID");
+                request.resumeAfter(lastEvent == null || lastEvent.isEmpty() ? null : lastEvent);
                 if (readOnly || isFromPage) {
                     request.readOnly();
                 }

@@ -193,6 +193,13 @@ class ConsoleIT {
     }
 
     @Test
+    void aSubscriptionIsRefusedAsItWouldShowNothing() {
+        open();
+        run("SUBSCRIBE SELECT 1");
+        awaitText("#result", "Use freshet client");
+    }
+
+    @Test
     void aViewIsRefreshedCheckedAndStoppedFromTheGraph() throws IOException {
         execute("""
                 CREATE TABLE buyers ORDER BY id AS SELECT number AS id, ['north', 'south'][number % 2 + 1] AS region FROM numbers(50);

@@ -57,7 +57,7 @@ class SubscribeTest {
         String id;
         try (Stream<String> reply = open("", QUERY, "Accept", "text/event-stream")) {
             List<String> events = take(reply.iterator(), 9);
-            assertThat(events.get(3)).isEqualTo("id:");
+            assertThat(events.get(3)).isEqualTo("id: 0");
             assertThat(events.get(7)).startsWith("data: {").contains("COMMIT");
             id = events.get(6).substring("id: ".length());
         }
@@ -68,6 +68,35 @@ class SubscribeTest {
             List<String> failure = take(lines, 4);
             assertThat(failure.get(2)).isEqualTo("event: failure");
             assertThat(failure.get(3)).endsWith("(UNKNOWN_TABLE)");
+        }
+    }
+
+    @Test
+    void theLastEventCountsBeforeAVersionInTheQuery() throws Exception {
+        String first;
+        String second;
+        try (Stream<String> reply = open("", QUERY, "Accept", "text/event-stream")) {
+            Iterator<String> lines = reply.iterator();
+            first = take(lines, 9).get(6).substring("id: ".length());
+            server.sql("INSERT INTO t VALUES (2)");
+            second = take(lines, 9).get(6).substring("id: ".length());
+        }
+        String resuming = QUERY + " SETTINGS subscribe_after_version = " + first;
+        try (Stream<String> reply = open("", resuming, "Last-Event-ID", second)) {
+            assertThat(reply.iterator().next()).isEqualTo("0\tRESUME\t" + second);
+        }
+        try (Stream<String> reply = open("", resuming, "Last-Event-ID", "0")) {
+            assertThat(reply.iterator().next()).isEqualTo("0\tRESET\t" + second);
+        }
+    }
+
+    @Test
+    void aPrettyFormatLeavesOutNoRows() throws Exception {
+        try (Stream<String> reply = open("", "SUBSCRIBE SELECT number FROM numbers(1500) FORMAT PrettyCompact")) {
+            assertThat(reply.takeWhile(line -> !line.contains("COMMIT"))
+                            .filter(line -> line.contains("INSERT"))
+                            .count())
+                    .isEqualTo(1500);
         }
     }
 
