@@ -1,5 +1,6 @@
 package dev.freshet;
 
+import static dev.freshet.error.ErrorCode.READONLY;
 import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.access.Authority;
@@ -122,7 +123,8 @@ public final class Session implements AutoCloseable {
         private InputStream data = InputStream.nullInputStream();
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
-        private boolean readOnly;
+                private boolean readOnly;
+        private boolean mayKill = true;
         private long mostUnzippedBytes;
         private @Nullable String queryId;
         private volatile @Nullable Activity activity;
@@ -205,6 +207,12 @@ public final class Session implements AutoCloseable {
         /** Refuses a statement that would change anything stored. */
         public Request readOnly() {
             readOnly = true;
+            return this;
+        }
+
+                /** Refuses KILL QUERY, for a login that strangers share. */
+        public Request withoutKill() {
+            mayKill = false;
             return this;
         }
 
@@ -314,6 +322,9 @@ public final class Session implements AutoCloseable {
         }
 
         private Command announced(Command command) {
+                        if (!mayKill && command.statement() instanceof Statement.Kill) {
+                throw new QueryException(READONLY, "This request may not use KILL QUERY");
+            }
             if (!(command.statement() instanceof Statement.Subscribe)) {
                 return command;
             }

@@ -122,7 +122,9 @@ final class QueryHandler implements Handler {
                 // since.
                 String lastEvent = http.getHeader("Last-Event-ID");
                 request.resumeAfter(lastEvent == null || lastEvent.isEmpty() ? null : lastEvent);
-                if (readOnly || isFromPage) {
+                                if (isFromPage) {
+                    request.readOnly().withoutKill();
+                } else if (readOnly) {
                     request.readOnly();
                 }
                 request.maxDecompressedSize(options.maxDecompressedBodySize());
