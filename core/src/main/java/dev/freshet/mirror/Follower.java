@@ -1,5 +1,6 @@
 package dev.freshet.mirror;
 
+import dev.freshet.connector.source.RefusedTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.TableDefinition;
@@ -95,6 +96,8 @@ final class Follower {
                 change(changed.tables(), table -> table.copied("", 0));
             } catch (UnfitValue unfit) {
                 stop(unfit.table(), Remedies.forValue(name, unfit));
+            } catch (RefusedTable refused) {
+                stop(refused.table(), Remedies.forTable(name, refused.table(), String.valueOf(refused.getMessage())));
             }
             return true;
         } catch (RuntimeException | Error thrown) {

@@ -112,6 +112,20 @@ class MySqlMirrorIT extends MirrorTestBase {
     }
 
     @Test
+    void aTableWhoseParentCannotBeReadStopsAlone() {
+        source("CREATE TABLE child (id int PRIMARY KEY)");
+        mirrorOrders();
+        source(
+                "CREATE DATABASE hidden",
+                "CREATE TABLE hidden.parent (id int PRIMARY KEY)",
+                "ALTER TABLE child ADD FOREIGN KEY (id) REFERENCES hidden.parent (id) ON DELETE CASCADE",
+                "DELETE FROM orders WHERE id > 1");
+
+        db.awaitRows("SELECT id FROM m.orders", "1");
+        assertThat(db.failure("SELECT * FROM m.child")).hasMessageContainingAll("cascades", "parent");
+    }
+
+    @Test
     void createPrintsWhatMendsEachFault() {
         source(
                 "CREATE TABLE t (id int PRIMARY KEY)",

@@ -163,6 +163,24 @@ class PostgresMirrorIT extends MirrorTestBase {
     }
 
     @Test
+    void aTableThatTheSourceRefusesStopsAlone() {
+        source("CREATE TABLE secret (id int PRIMARY KEY)");
+        mirrorOrders();
+        source(
+                "ALTER TABLE secret ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY, ADD COLUMN n int",
+                "SET ROLE admin",
+                "BEGIN",
+                "DROP TABLE buyers",
+                "CREATE TABLE buyers (id int PRIMARY KEY, land varchar(9) NOT NULL)",
+                "COMMIT",
+                "DELETE FROM orders WHERE id > 1");
+
+        db.awaitRows("SELECT id FROM m.orders", "1");
+        assertThat(db.failure("SELECT * FROM m.secret")).hasMessageContaining("row-level security");
+        assertThat(db.failure("SELECT * FROM m.buyers")).hasMessageContaining("must be owner");
+    }
+
+    @Test
     void createPrintsWhatMendsEachFault() {
         source("CREATE TABLE t (id int PRIMARY KEY)");
         SERVER.execute("", "CREATE ROLE guest LOGIN PASSWORD '" + SourceServer.PASSWORD + "'");

@@ -1,5 +1,7 @@
 package dev.freshet.mirrors;
 
+import java.util.Optional;
+import dev.freshet.connector.source.RefusedTable;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 
 import dev.freshet.catalog.mirror.SourceAddress;
@@ -62,6 +64,23 @@ public final class Link implements AutoCloseable {
                 "The source %s failed: %s"
                         .formatted(address, String.valueOf(cause.getMessage()).replaceFirst("\\.$", "")),
                 cause);
+    }
+
+    /** Does work for one table, and throws {@link RefusedTable} if the server says that the rights or the names do not allow it. */
+    public static void forTable(String table, Runnable work) {
+        try {
+            work.run();
+        } catch (QueryException failure) {
+            throw refusal(failure).<RuntimeException>map(cause -> new RefusedTable(table, cause)).orElse(failure);
+        }
+    }
+
+    /** These are the states in which PostgreSQL and MySQL deny a right, and that in which MySQL lacks a table. */
+    public static Optional<SQLException> refusal(QueryException failure) {
+        return failure.getCause() instanceof SQLException cause
+                        && String.valueOf(cause.getSQLState()).matches("42501|42000|42S02")
+                ? Optional.of(cause)
+                : Optional.empty();
     }
 
     /** For work that waits for the source's own transactions, or reads a whole table. */

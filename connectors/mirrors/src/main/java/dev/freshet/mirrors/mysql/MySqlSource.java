@@ -236,7 +236,7 @@ final class MySqlSource implements Source {
 
             @Override
             public void read(SourceTable table, Consumer<@Nullable Object[]> rows) {
-                table(table).copy(own, rows);
+                Link.forTable(table.name(), () -> table(table).copy(own, rows));
             }
 
             @Override

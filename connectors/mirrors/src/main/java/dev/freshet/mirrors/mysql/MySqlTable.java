@@ -1,5 +1,6 @@
 package dev.freshet.mirrors.mysql;
 
+import dev.freshet.error.QueryException;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.mirror.MirrorSettings;
@@ -76,8 +77,15 @@ record MySqlTable(String database, SourceTable table, List<MySqlColumn> columns,
         } else if (key.isEmpty() || key.contains(-1)) {
             obstacles.add(0, "it has no primary key. Run there: ALTER TABLE " + sqlName + " ADD PRIMARY KEY (..)");
         }
-        List<Cascades.Parent> parents =
-                isMirrored && obstacles.isEmpty() ? Cascades.above(link, database, name) : List.of();
+        List<Cascades.Parent> parents = List.of();
+        if (isMirrored && obstacles.isEmpty()) {
+            try {
+                parents = Cascades.above(link, database, name);
+            } catch (QueryException failure) {
+                obstacles.add("the user must be able to read it whole, and each table from which a foreign key cascades to it: "
+                        + Link.refusal(failure).orElseThrow(() -> failure).getMessage());
+            }
+        }
         List<SourceTable.Column> shown =
                 columns.stream().map(MySqlColumn::column).toList();
         String signature = StoredForms.digest(List.of(

@@ -167,14 +167,13 @@ final class PostgresSource implements Source {
             dropSlot();
             link.execute("CREATE PUBLICATION " + name + " WITH (publish_via_partition_root = true)");
         }
-        Set<String> wanted = Set.copyOf(catalog.select("c.oid::regclass", tables).stream()
-                .map(row -> row.get(0))
-                .toList());
+        Map<String, String> wanted = catalog.select("c.oid::regclass, c.relname", tables).stream().collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
         List<String> present = link.column(
                 "SELECT prrelid::regclass FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
                 name);
-        present.stream().filter(table -> !wanted.contains(table)).forEach(table -> alterPublication("DROP", table));
-        wanted.stream().filter(table -> !present.contains(table)).forEach(table -> alterPublication("ADD", table));
+        present.stream().filter(table -> !wanted.containsKey(table)).forEach(table -> alterPublication("DROP", table));
+        present.forEach(wanted::remove);
+        wanted.forEach((sqlName, table) -> Link.forTable(table, () -> alterPublication("ADD", sqlName)));
     }
 
     private void alterPublication(String verb, String table) {
@@ -227,7 +226,7 @@ final class PostgresSource implements Source {
             @Override
             public void read(SourceTable table, Consumer<@Nullable Object[]> rows) {
                 Relation relation = relation(table);
-                relation.copy(own, rows);
+                Link.forTable(table.name(), () -> relation.copy(own, rows));
                 requireSameFiles(own, relation);
             }
 
