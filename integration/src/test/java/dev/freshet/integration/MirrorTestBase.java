@@ -220,6 +220,13 @@ abstract class MirrorTestBase {
                         db.failure(
                                 "CREATE MATERIALIZED VIEW copy REFRESH EVERY 1 DAY ENGINE = Log EMPTY AS SELECT id FROM m.orders; SYSTEM REFRESH VIEW copy; SYSTEM WAIT VIEW copy"))
                 .hasMessageContaining("is stopped");
+        db.execute("CREATE TABLE alike AS m.orders");
+        for (String copy : List.of(
+                "CREATE TABLE cloned CLONE AS m.orders",
+                "ALTER TABLE alike ATTACH PARTITION tuple() FROM m.orders",
+                "ALTER TABLE alike REPLACE PARTITION tuple() FROM m.orders")) {
+            assertThat(db.failure(copy)).hasMessageContaining("is stopped");
+        }
         assertThat(db.rows("SELECT count() FROM m.buyers")).containsExactly("3");
         assertThat(db.rows("SELECT view, alert FROM system.view_alerts")).containsExactly("orders\tmirror_stopped");
         db.execute("ATTACH TABLE m.orders");

@@ -1,5 +1,6 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.mirror.MirroredTables;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
@@ -146,6 +147,7 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
         if (create.contents() == Statement.Contents.CLONED) {
             TableDefinition model = caller.table(write.schema(), requireNonNull(create.like()));
             model.requireOwnRows();
+            MirroredTables.requireCurrent(write.state(), model, caller.authority());
             table.requireOwnRows();
             Plan.Scan scan = model.scan();
             Map<String, Expression> values = new LinkedHashMap<>();

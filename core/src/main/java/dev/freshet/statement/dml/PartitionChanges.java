@@ -1,5 +1,6 @@
 package dev.freshet.statement.dml;
 
+import dev.freshet.mirror.MirroredTables;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCOMPATIBLE_COLUMNS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -72,6 +73,7 @@ public final class PartitionChanges {
         TableDefinition other = command.other() == null ? null : caller.table(write.schema(), command.other());
         if (other != null) {
             requireAlike(other);
+            MirroredTables.requireCurrent(write.state(), other, caller.authority());
         }
         switch (command.action()) {
             case DROP -> drop(partition);
