@@ -257,6 +257,7 @@ abstract class MirrorTestBase {
                 "INSERT INTO m.orders VALUES (7, 1, 1)",
                 "DELETE FROM m.orders WHERE id = 1",
                 "TRUNCATE TABLE m.orders",
+                "CREATE TABLE own AS m.orders; CREATE MATERIALIZED VIEW writer TO m.orders AS SELECT * FROM own",
                 "ALTER TABLE m.orders ADD COLUMN x UInt8",
                 "ALTER TABLE m.orders MODIFY TTL toDate(id)")) {
             assertThat(db.failure(change)).hasMessageContaining("is mirrored");

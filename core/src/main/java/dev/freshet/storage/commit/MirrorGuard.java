@@ -1,5 +1,6 @@
 package dev.freshet.storage.commit;
 
+import dev.freshet.catalog.TargetView;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
 
@@ -15,6 +16,9 @@ final class MirrorGuard {
 
     static void check(State before, State after) {
         boolean sameSchema = before.schema().equals(after.schema());
+        if (!sameSchema && !before.mirrors().isEmpty()) {
+            requireNoNewWriter(before, after);
+        }
         for (Mirror mirror : before.mirrors().values()) {
             if (!after.mirrors().containsKey(mirror.name()) || !after.schema().hasDatabase(mirror.name())) {
                 throw new QueryException(
@@ -44,6 +48,20 @@ final class MirrorGuard {
                                     .formatted(new QualifiedName(mirror.name(), name)));
                 }
             });
+        }
+    }
+
+    /** Such a view would fail each time that it ran, and a triggered one would take the inserts into its source with it. */
+    private static void requireNoNewWriter(State before, State after) {
+        for (TargetView view : after.schema().all(TargetView.class)) {
+            QualifiedName target = view.target();
+            if (before.schema().find(view.id()).isEmpty()
+                    && before.mirror(target.database())
+                            .map(mirror -> mirror.tables().get(target.table()))
+                            .filter(table -> table.id() != 0)
+                            .isPresent()) {
+                throw new QueryException(READONLY, target + " is mirrored, so no view can write to it");
+            }
         }
     }
 }
