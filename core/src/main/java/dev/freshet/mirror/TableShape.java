@@ -44,7 +44,13 @@ final class TableShape {
                 .toArray();
         columns.forEach(
                 column -> fields.add(new Field(column.name(), column.type().orNullIf(column.isNullable()))));
-        Arrays.stream(marked).forEach(i -> fields.add(new Field(columns.get(i).name() + NULL_MARK, Types.BOOL)));
+        Arrays.stream(marked).forEach(i -> fields.add(new Field(markFor(columns.get(i).name()), Types.BOOL)));
+    }
+
+    /** The source may have a column of the usual name, which keeps it. */
+    private String markFor(String column) {
+        String name = column + NULL_MARK;
+        return fields.stream().anyMatch(field -> field.name().equals(name)) ? markFor(name) : name;
     }
 
     SourceTable source() {

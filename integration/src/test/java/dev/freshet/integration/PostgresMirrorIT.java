@@ -181,6 +181,14 @@ class PostgresMirrorIT extends MirrorTestBase {
     }
 
     @Test
+    void aColumnMayHaveTheNameOfAnArraysMark() {
+        source("CREATE TABLE t (id int PRIMARY KEY, list int[], list$is_null int)", "INSERT INTO t VALUES (1, NULL, 7)");
+        mirror("");
+
+        assertThat(synced("SELECT *, `list$is_null$is_null` FROM m.t")).containsExactly("1\t[]\t7\ttrue");
+    }
+
+    @Test
     void createPrintsWhatMendsEachFault() {
         source("CREATE TABLE t (id int PRIMARY KEY)");
         SERVER.execute("", "CREATE ROLE guest LOGIN PASSWORD '" + SourceServer.PASSWORD + "'");
