@@ -189,6 +189,22 @@ class PostgresMirrorIT extends MirrorTestBase {
     }
 
     @Test
+    void aChangeOfATypeChangesTheTextOfItsValues() {
+        source(
+                "CREATE TYPE mood AS ENUM ('sad')",
+                "CREATE TYPE pair AS (n int, moods mood[])",
+                "CREATE TABLE t (id int PRIMARY KEY, pair pair)",
+                "INSERT INTO t VALUES (1, '(1,{sad})')");
+        mirror("");
+
+        for (String change : List.of("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'", "ALTER TYPE pair ADD ATTRIBUTE more int")) {
+            db.execute("SYSTEM SYNC DATABASE m");
+            source(change);
+            assertThat(synced("SELECT * FROM m.t")).as(change).isEqualTo(source("SELECT * FROM t"));
+        }
+    }
+
+    @Test
     void createPrintsWhatMendsEachFault() {
         source("CREATE TABLE t (id int PRIMARY KEY)");
         SERVER.execute("", "CREATE ROLE guest LOGIN PASSWORD '" + SourceServer.PASSWORD + "'");

@@ -27,19 +27,29 @@ record PostgresCatalog(Link link, Settings settings, String publication) {
                 SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid
                 UNION SELECT inhrelid FROM pg_inherits JOIN below ON inhparent = id)""";
 
+    /** The labels and the fields within a type that is not built in, at any depth. ALTER TYPE changes them, and so the text of stored values. */
+    private static final String OWN_TYPE = """
+            CASE WHEN a.atttypid >= 16384 THEN (
+              WITH RECURSIVE part(id) AS (
+                SELECT a.atttypid
+                UNION SELECT unnest(ARRAY[typelem, typbasetype] || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0))
+                FROM part JOIN pg_type t ON t.oid = id)
+              SELECT string_agg(concat(
+                ARRAY(SELECT enumlabel FROM pg_enum e WHERE enumtypid = id ORDER BY e.oid),
+                ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0 ORDER BY attnum)), ',' ORDER BY id)
+              FROM part JOIN pg_type t ON t.oid = id) END""";
+
     /**
      * All that can change rows without a trace in the log. A column's xmin changes with ALTER COLUMN, which may rewrite its values. A
      * partition's file changes with TRUNCATE, and a table's entry in the publication if it was left out for a time.
      */
     private static final String DEFINITION = """
             md5(concat_ws('|', c.oid, c.relreplident, c.relpersistence, c.relispartition,
-                (SELECT string_agg(concat_ws(':', attnum, a.xmin,
-                            (SELECT string_agg(enumlabel, ',' ORDER BY e.oid) FROM pg_enum e
-                             WHERE enumtypid = ANY (ARRAY[t.oid, t.typelem, t.typbasetype]))), ',' ORDER BY attnum)
-                 FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid WHERE attrelid = c.oid AND attnum > 0),
+                (SELECT string_agg(concat_ws(':', attnum, a.xmin, %s), ',' ORDER BY attnum)
+                FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0),
                 (SELECT string_agg(indkey::text, ',' ORDER BY indexrelid) FROM pg_index WHERE indrelid = c.oid AND (indisprimary OR indisreplident)),
                 (%s SELECT string_agg(concat_ws(':', p.oid, p.relfilenode, p.relreplident), ',' ORDER BY p.oid) FROM below JOIN pg_class p ON p.oid = id),
-                (SELECT r.oid FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE prrelid = c.oid AND pubname = ?)))""".formatted(BELOW);
+                (SELECT r.oid FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE prrelid = c.oid AND pubname = ?)))""".formatted(OWN_TYPE, BELOW);
 
     private static final String DESCRIPTION = """
             SELECT c.relname, c.oid, %s, c.reltuples::bigint,
