@@ -156,6 +156,7 @@ final class Follower {
             write.mirror().followed().forEach(table -> write.change(table, known -> known.copied("", 0)));
             write.moveTo(null);
         });
+        progress.lostLog();
     }
 
     /** Stops the tables that can no longer be followed, and gives the others. */

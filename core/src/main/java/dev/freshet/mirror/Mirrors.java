@@ -104,13 +104,17 @@ public final class Mirrors {
     /** Waits until all the mirror's tables have what the source has committed by now. */
     public void sync(Mirror first, Cancellation cancellation) {
         store.externalWrites().require();
+        Progress following = progress(first);
+        long lostLogs = following.lostLogs();
+        long stored = offset(store.state(), first).orElse(0);
         long end;
         try (Source source = Connections.open(store, first)) {
             end = source.endOfLog();
         }
-        Progress following = progress(first);
         long failures = following.failures();
-        for (following.want(end); !hasReached(first, end); pause(cancellation)) {
+        // A log that ends before the stored place has been reset, so that place counts for nothing.
+        for (; (stored > end && following.lostLogs() == lostLogs) || !hasReached(first, end); pause(cancellation)) {
+            following.want(end);
             store.externalWrites().require();
             if (following.failures() >= failures + MAX_FAILURES_AWAITED
                     && !following.error().isEmpty()) {

@@ -21,6 +21,7 @@ public final class Progress {
     private final AtomicInteger failuresInARow = new AtomicInteger();
     private final AtomicLong failures = new AtomicLong();
     private final AtomicLong changes = new AtomicLong();
+    private final AtomicLong lostLogs = new AtomicLong();
     private final AtomicLong wantedOffset = new AtomicLong();
     private long measuredAt = System.nanoTime() - BACKLOG_NANOS;
 
@@ -82,6 +83,16 @@ public final class Progress {
         error = reason;
         failuresInARow.incrementAndGet();
         failures.incrementAndGet();
+    }
+
+    /** The next log may start below the places of this one. */
+    void lostLog() {
+        wantedOffset.set(0);
+        lostLogs.incrementAndGet();
+    }
+
+    long lostLogs() {
+        return lostLogs.get();
     }
 
     /** Someone waits for the mirror to store that it has come this far. */

@@ -126,6 +126,15 @@ class MySqlMirrorIT extends MirrorTestBase {
     }
 
     @Test
+    void aSyncWaitsForTheCopyAfterTheLogIsReset() {
+        source("FLUSH BINARY LOGS");
+        mirrorOrders();
+        source(MariaDbServer.MYSQL.isEmpty() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS", "UPDATE orders SET total = 1");
+
+        assertOrdersEqual();
+    }
+
+    @Test
     void createPrintsWhatMendsEachFault() {
         source(
                 "CREATE TABLE t (id int PRIMARY KEY)",
