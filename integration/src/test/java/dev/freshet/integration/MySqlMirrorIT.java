@@ -68,6 +68,7 @@ class MySqlMirrorIT extends MirrorTestBase {
                 "binary(3) NOT NULL | 'a' | String | a\\0\\0",
                 "blob | x'410042' | Nullable(String) | A\\0B",
                 "enum('a', 'it''s, b') NOT NULL | 'it''s, b' | LowCardinality(String) | it\\'s, b",
+                "enum('\\\\0\\01') NOT NULL | 1 | LowCardinality(String) | \\\\0\\01",
                 "set('a', 'b', 'c') NOT NULL | 'c,a' | LowCardinality(String) | a,c",
                 "json NOT NULL | '{\"a\":[1,2.5,\"é\"]}' | String | {\"a\":[1,2.5,\"é\"]}",
                 MariaDbServer.MYSQL.isEmpty()

@@ -184,7 +184,7 @@ record MySqlColumn(
     private static @Nullable MySqlColumn labels(Declared declared, String selected) {
         List<String> labels = LABEL.matcher(declared.columnType)
                 .results()
-                .map(label -> label.group(1).replace("''", "'").translateEscapes())
+                .map(label -> unescaped(label.group(1)))
                 .toList();
         if (declared.charset.equals("utf8mb4") && declared.columnType.contains("?")) {
             return null;
@@ -196,5 +196,10 @@ record MySqlColumn(
                         .collect(joining(","));
         return printed(declared, new Type.LowCardinality(Types.STRING), selected, raw -> raw)
                 .parsedBy((text, start, end) -> label.apply(new BigInteger(Cell.ascii(text, start, end)).longValue()));
+    }
+
+    /** A zero byte gets all three digits, or those after it would be read as part of an octal escape. */
+    private static String unescaped(String label) {
+        return label.replace("''", "'").replace("\\\\", "\\134").replace("\\0", "\\000").translateEscapes();
     }
 }
