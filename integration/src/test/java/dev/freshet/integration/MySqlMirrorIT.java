@@ -1,5 +1,6 @@
 package dev.freshet.integration;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -133,6 +134,18 @@ class MySqlMirrorIT extends MirrorTestBase {
         source(MariaDbServer.MYSQL.isEmpty() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS", "UPDATE orders SET total = 1");
 
         assertOrdersEqual();
+    }
+
+    @Test
+    void aReplicaMustLogWhatItTakesOver() {
+        assumeTrue(MariaDbServer.MYSQL.isEmpty(), "MySQL does so by default");
+        source("CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d".formatted(Program.HOST, SERVER.port), "START SLAVE SQL_THREAD");
+        try {
+            assertThat(db.failure("CREATE DATABASE m ENGINE = " + SERVER.engineFor(name)))
+                    .hasMessageContaining("log_slave_updates");
+        } finally {
+            source("STOP SLAVE", "RESET SLAVE ALL");
+        }
     }
 
     @Test

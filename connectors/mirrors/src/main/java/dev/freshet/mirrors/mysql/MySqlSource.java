@@ -100,7 +100,22 @@ final class MySqlSource implements Source {
                         !variables.getOrDefault(name, wanted).equals(wanted),
                         name + " is " + variables.get(name),
                         "SET GLOBAL %s = '%s'; and the same in the option file".formatted(name, wanted)));
+        for (String name : List.of("log_replica_updates", "log_slave_updates")) {
+            if (variables.containsKey(name)) {
+                faults.addIf(
+                        "OFF".equals(variables.get(name)) && isReplica(),
+                        "The server is a replica, and does not log the changes that it takes over",
+                        "add " + name + " to the server's option file, then restart it");
+                break;
+            }
+        }
         return faults;
+    }
+
+    /** MariaDB would ask for a further privilege to show the status of its replication, but it has a count. */
+    private boolean isReplica() {
+        String running = pairs(link, "SHOW GLOBAL STATUS LIKE 'Slaves_running'").get("slaves_running");
+        return running == null ? !link.rows("SHOW REPLICA STATUS").isEmpty() : !running.equals("0");
     }
 
     @Override
