@@ -1,5 +1,6 @@
 package dev.freshet.integration;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -146,6 +147,22 @@ class MySqlMirrorIT extends MirrorTestBase {
         } finally {
             source("STOP SLAVE", "RESET SLAVE ALL");
         }
+    }
+
+    @Test
+    void jsonIsTheSameByTheCopyAndByTheLog() {
+        String values = """
+                JSON_OBJECT('é"', NULL, 'small', JSON_ARRAY(true, false, -1, 40000, -70000, 3000000000, -5000000000, 18446744073709551615),
+                  'fractions', JSON_ARRAY(1.50, -0.001, 2e23, 1e-300), 'empty', JSON_OBJECT(), 'bytes', JSON_ARRAY(x'41', CAST(REPEAT('a', 114) AS BINARY)),
+                  'times', JSON_ARRAY(DATE '2020-01-02', TIMESTAMP '2020-01-02 03:04:05', TIMESTAMP '2020-01-02 03:04:05.0067', TIME '-103:04:05.01')),
+                JSON_OBJECT('large', JSON_ARRAY(REPEAT('x', 70000), -1, CAST('[-70000]' AS JSON), -70000, 3000000000, NULL)), '7'""";
+        assumeFalse(MariaDbServer.MYSQL.isEmpty(), "MariaDB stores JSON as text");
+        source("CREATE TABLE t (id int PRIMARY KEY, a json, b json, c json)", "INSERT INTO t VALUES (1, " + values + ")");
+        mirror("");
+        List<String> copied = synced("SELECT a, b, c FROM m.t");
+        source("INSERT INTO t VALUES (2, " + values + ")");
+
+        assertThat(synced("SELECT a, b, c FROM m.t WHERE id = 2")).isEqualTo(copied);
     }
 
     @Test

@@ -134,7 +134,7 @@ record MySqlColumn(
                     case "time" -> printed(declared, Types.STRING, name, raw -> raw);
                     case "enum", "set" -> labels(declared, number);
                     case "json" ->
-                        printed(declared, Types.STRING, "CONVERT(" + name + " USING utf8mb4)", JsonText::ofBinary)
+                        printed(declared, Types.STRING, "CONVERT(" + name + " USING utf8mb4)", raw -> BinaryJson.text((byte[]) raw))
                                 .parsedBy(JsonText::normalized);
                     case "uuid" ->
                         printed(declared, Types.UUID, "CAST(" + name + " AS CHAR)", raw -> {

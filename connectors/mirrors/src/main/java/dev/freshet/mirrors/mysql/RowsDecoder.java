@@ -123,7 +123,7 @@ final class RowsDecoder extends AbstractRowsEventDataDeserializer<RowsDecoder.Ro
         return bytes == 0 ? 0 : Long.reverseBytes(in.readLong(bytes)) >>> (Long.SIZE - Byte.SIZE * bytes);
     }
 
-    private static StringBuilder date(long year, long month, long day) {
+    static StringBuilder date(long year, long month, long day) {
         return padded(
                 padded(padded(new StringBuilder(), year, 4).append('-'), month, 2)
                         .append('-'),
@@ -132,7 +132,7 @@ final class RowsDecoder extends AbstractRowsEventDataDeserializer<RowsDecoder.Ro
     }
 
     /** A fraction is stored with an even number of digits. */
-    private static String time(StringBuilder text, long hour, long minute, long second, long fraction, int digits) {
+    static String time(StringBuilder text, long hour, long minute, long second, long fraction, int digits) {
         padded(padded(padded(text, hour, 2).append(':'), minute, 2).append(':'), second, 2);
         return (digits == 0 ? text : padded(text.append('.'), digits % 2 == 0 ? fraction : fraction / 10, digits))
                 .toString();
