@@ -166,6 +166,15 @@ class MySqlMirrorIT extends MirrorTestBase {
     }
 
     @Test
+    void aColumnThatIsAddedPastTheLogDoesNotShiftTheOthers() {
+        mirrorOrders();
+        source("SET sql_log_bin = 0", "ALTER TABLE orders ADD COLUMN n int NOT NULL DEFAULT 7 AFTER id");
+        source("UPDATE orders SET total = total + 1");
+
+        assertOrdersEqual();
+    }
+
+    @Test
     void createPrintsWhatMendsEachFault() {
         source(
                 "CREATE TABLE t (id int PRIMARY KEY)",

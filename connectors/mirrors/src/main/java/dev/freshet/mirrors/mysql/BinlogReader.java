@@ -1,5 +1,6 @@
 package dev.freshet.mirrors.mysql;
 
+import java.util.Arrays;
 import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.event.Event;
@@ -41,6 +42,10 @@ final class BinlogReader implements LogReader {
     /** The tables that the open transaction has changed. */
     private final Set<String> touched = new HashSet<>();
 
+    /** For each table, the types that the log last announced for its columns. */
+    private final Map<String, String> layouts = new HashMap<>();
+
+    private final Predicate<MySqlTable> isAsDescribed;
     private @Nullable BinlogConnection connection;
     private String file;
     private String origin;
@@ -48,7 +53,8 @@ final class BinlogReader implements LogReader {
     private boolean isInTransaction;
     private long transactionStart;
 
-    BinlogReader(LogPosition first, String file, Map<MySqlTable, Long> followed) {
+    BinlogReader(LogPosition first, String file, Map<MySqlTable, Long> followed, Predicate<MySqlTable> isAsDescribed) {
+        this.isAsDescribed = isAsDescribed;
         this.first = first;
         this.file = file;
         origin = first.origin();
@@ -211,6 +217,7 @@ final class BinlogReader implements LogReader {
         String name = table.table().name();
         touched.add(name);
         if (!event.areWhole()
+                || !keepsDefinition(table, event.table())
                 || event.table().getColumnTypes().length
                         <= table.columns().get(table.columns().size() - 1).place()) {
             ready.add(new LogEvent.Unlogged(Set.of(name)));
@@ -225,7 +232,13 @@ final class BinlogReader implements LogReader {
         }
     }
 
-    /** The log has each statement that changes a definition. */
+    /** A session can keep its ALTER TABLE out of the log. So the catalog is asked whenever the log announces other columns than before. */
+    private boolean keepsDefinition(MySqlTable table, TableMapEventData announced) {
+        String layout = Arrays.toString(announced.getColumnTypes()) + Arrays.toString(announced.getColumnMetadata());
+        return layout.equals(layouts.put(table.table().name(), layout)) || isAsDescribed.test(table);
+    }
+
+    /** The events tell of each change of a definition. */
     @Override
     public Set<String> outdatedTables() {
         return Set.of();

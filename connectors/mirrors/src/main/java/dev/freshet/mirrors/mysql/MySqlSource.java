@@ -269,13 +269,19 @@ final class MySqlSource implements Source {
                 .orElseThrow(() -> new QueryException(ABORTED, "The source has purged its log meanwhile"));
         Map<MySqlTable, Long> starts = new HashMap<>();
         tables.forEach((table, start) -> starts.put(table(table), start));
-        BinlogReader reader = new BinlogReader(position, first.name(), starts);
+        BinlogReader reader = new BinlogReader(position, first.name(), starts, this::isAsDescribed);
         boolean isEncrypted = !pairs(link, "SHOW STATUS LIKE 'Ssl_cipher'")
                 .getOrDefault("ssl_cipher", "")
                 .isEmpty();
         BinlogConnection connection = new BinlogConnection(address, settings, isEncrypted, reader::wants);
         closer.add(connection::close);
         return reader.on(connection);
+    }
+
+    private boolean isAsDescribed(MySqlTable known) {
+        return MySqlTable.describe(link, known.database(), known.table().name(), settings, isMirror)
+                .filter(now -> now.table().signature().equals(known.table().signature()))
+                .isPresent();
     }
 
     @Override
