@@ -1,12 +1,12 @@
 package dev.freshet.mirror;
 
-import dev.freshet.connector.source.RefusedTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.catalog.mirror.MirroredTable;
 import dev.freshet.connector.source.LogPosition;
+import dev.freshet.connector.source.RefusedTable;
 import dev.freshet.connector.source.Source;
 import dev.freshet.connector.source.SourceSnapshot;
 import dev.freshet.connector.source.SourceTable;

@@ -44,7 +44,8 @@ final class TableShape {
                 .toArray();
         columns.forEach(
                 column -> fields.add(new Field(column.name(), column.type().orNullIf(column.isNullable()))));
-        Arrays.stream(marked).forEach(i -> fields.add(new Field(markFor(columns.get(i).name()), Types.BOOL)));
+        Arrays.stream(marked)
+                .forEach(i -> fields.add(new Field(markFor(columns.get(i).name()), Types.BOOL)));
     }
 
     /** The source may have a column of the usual name, which keeps it. */

@@ -1,8 +1,8 @@
 package dev.freshet.integration;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -132,7 +132,9 @@ class MySqlMirrorIT extends MirrorTestBase {
     void aSyncWaitsForTheCopyAfterTheLogIsReset() {
         source("FLUSH BINARY LOGS");
         mirrorOrders();
-        source(MariaDbServer.MYSQL.isEmpty() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS", "UPDATE orders SET total = 1");
+        source(
+                MariaDbServer.MYSQL.isEmpty() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS",
+                "UPDATE orders SET total = 1");
 
         assertOrdersEqual();
     }
@@ -140,7 +142,9 @@ class MySqlMirrorIT extends MirrorTestBase {
     @Test
     void aReplicaMustLogWhatItTakesOver() {
         assumeTrue(MariaDbServer.MYSQL.isEmpty(), "MySQL does so by default");
-        source("CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d".formatted(Program.HOST, SERVER.port), "START SLAVE SQL_THREAD");
+        source(
+                "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d".formatted(Program.HOST, SERVER.port),
+                "START SLAVE SQL_THREAD");
         try {
             assertThat(db.failure("CREATE DATABASE m ENGINE = " + SERVER.engineFor(name)))
                     .hasMessageContaining("log_slave_updates");
@@ -157,7 +161,9 @@ class MySqlMirrorIT extends MirrorTestBase {
                   'times', JSON_ARRAY(DATE '2020-01-02', TIMESTAMP '2020-01-02 03:04:05', TIMESTAMP '2020-01-02 03:04:05.0067', TIME '-103:04:05.01')),
                 JSON_OBJECT('large', JSON_ARRAY(REPEAT('x', 70000), -1, CAST('[-70000]' AS JSON), -70000, 3000000000, NULL)), '7'""";
         assumeFalse(MariaDbServer.MYSQL.isEmpty(), "MariaDB stores JSON as text");
-        source("CREATE TABLE t (id int PRIMARY KEY, a json, b json, c json)", "INSERT INTO t VALUES (1, " + values + ")");
+        source(
+                "CREATE TABLE t (id int PRIMARY KEY, a json, b json, c json)",
+                "INSERT INTO t VALUES (1, " + values + ")");
         mirror("");
         List<String> copied = synced("SELECT a, b, c FROM m.t");
         source("INSERT INTO t VALUES (2, " + values + ")");

@@ -182,7 +182,9 @@ class PostgresMirrorIT extends MirrorTestBase {
 
     @Test
     void aColumnMayHaveTheNameOfAnArraysMark() {
-        source("CREATE TABLE t (id int PRIMARY KEY, list int[], list$is_null int)", "INSERT INTO t VALUES (1, NULL, 7)");
+        source(
+                "CREATE TABLE t (id int PRIMARY KEY, list int[], list$is_null int)",
+                "INSERT INTO t VALUES (1, NULL, 7)");
         mirror("");
 
         assertThat(synced("SELECT *, `list$is_null$is_null` FROM m.t")).containsExactly("1\t[]\t7\ttrue");
@@ -197,7 +199,8 @@ class PostgresMirrorIT extends MirrorTestBase {
                 "INSERT INTO t VALUES (1, '(1,{sad})')");
         mirror("");
 
-        for (String change : List.of("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'", "ALTER TYPE pair ADD ATTRIBUTE more int")) {
+        for (String change :
+                List.of("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'", "ALTER TYPE pair ADD ATTRIBUTE more int")) {
             db.execute("SYSTEM SYNC DATABASE m");
             source(change);
             assertThat(synced("SELECT * FROM m.t")).as(change).isEqualTo(source("SELECT * FROM t"));

@@ -1,10 +1,9 @@
 package dev.freshet.mirrors;
 
-import java.util.Optional;
-import dev.freshet.connector.source.RefusedTable;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 
 import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.RefusedTable;
 import dev.freshet.error.QueryException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -14,6 +13,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +71,9 @@ public final class Link implements AutoCloseable {
         try {
             work.run();
         } catch (QueryException failure) {
-            throw refusal(failure).<RuntimeException>map(cause -> new RefusedTable(table, cause)).orElse(failure);
+            throw refusal(failure)
+                    .<RuntimeException>map(cause -> new RefusedTable(table, cause))
+                    .orElse(failure);
         }
     }
 

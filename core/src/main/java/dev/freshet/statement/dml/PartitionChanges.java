@@ -1,6 +1,5 @@
 package dev.freshet.statement.dml;
 
-import dev.freshet.mirror.MirroredTables;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCOMPATIBLE_COLUMNS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -19,6 +18,7 @@ import dev.freshet.collect.Lists;
 import dev.freshet.connector.RemoteKind;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.mirror.MirroredTables;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

@@ -1,11 +1,11 @@
 package dev.freshet.storage.commit;
 
-import dev.freshet.catalog.TargetView;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;

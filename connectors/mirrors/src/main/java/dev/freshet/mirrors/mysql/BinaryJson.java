@@ -34,10 +34,12 @@ final class BinaryJson {
     private static final int DATETIME = 12;
     private static final int DECIMAL = 246;
 
+    private final byte[] document;
     private final ByteBuffer bytes;
     private final StringBuilder out = new StringBuilder();
 
     private BinaryJson(byte[] document) {
+        this.document = document;
         bytes = ByteBuffer.wrap(document).order(ByteOrder.LITTLE_ENDIAN);
     }
 
@@ -78,7 +80,7 @@ final class BinaryJson {
             out.append(i == 0 ? "" : ",");
             if (isObject) {
                 int key = keys + i * (width + Short.BYTES);
-                quote(new String(bytes.array(), start + unsigned(key, width), unsigned(key + width, Short.BYTES), UTF_8));
+                quote(new String(document, start + unsigned(key, width), unsigned(key + width, Short.BYTES), UTF_8));
                 out.append(':');
             }
             int entry = values + i * (1 + width);
@@ -100,7 +102,7 @@ final class BinaryJson {
         do {
             length |= (bytes.get(at) & 0x7F) << (7 * (at - start));
         } while (bytes.get(at++) < 0);
-        return Arrays.copyOfRange(bytes.array(), at, at + length);
+        return Arrays.copyOfRange(document, at, at + length);
     }
 
     private void opaque(int type, byte[] value) {
@@ -110,7 +112,9 @@ final class BinaryJson {
                                 value[0], value[1], Arrays.copyOfRange(value, 2, value.length))
                         .toPlainString());
             case DATE, TIME, DATETIME, TIMESTAMP ->
-                quote(time(type, ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong()));
+                quote(time(
+                        type,
+                        ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong()));
             default ->
                 quote("base64:type" + type + ":"
                         + Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(value));
@@ -122,7 +126,8 @@ final class BinaryJson {
         long packed = Math.abs(signed) >> 24;
         long micros = Math.abs(signed) & 0xFF_FFFF;
         if (type == TIME) {
-            return RowsDecoder.time(new StringBuilder(signed < 0 ? "-" : ""), packed >> 12, packed >> 6 & 63, packed & 63, micros, 6);
+            return RowsDecoder.time(
+                    new StringBuilder(signed < 0 ? "-" : ""), packed >> 12, packed >> 6 & 63, packed & 63, micros, 6);
         }
         StringBuilder date = RowsDecoder.date((packed >> 22) / 13, (packed >> 22) % 13, packed >> 17 & 31);
         return type == DATE

@@ -1,6 +1,5 @@
 package dev.freshet.mirrors.mysql;
 
-import java.util.Arrays;
 import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.event.Event;
@@ -15,6 +14,7 @@ import dev.freshet.connector.source.LogReader;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -134,7 +134,11 @@ record MySqlColumn(
                     case "time" -> printed(declared, Types.STRING, name, raw -> raw);
                     case "enum", "set" -> labels(declared, number);
                     case "json" ->
-                        printed(declared, Types.STRING, "CONVERT(" + name + " USING utf8mb4)", raw -> BinaryJson.text((byte[]) raw))
+                        printed(
+                                        declared,
+                                        Types.STRING,
+                                        "CONVERT(" + name + " USING utf8mb4)",
+                                        raw -> BinaryJson.text((byte[]) raw))
                                 .parsedBy(JsonText::normalized);
                     case "uuid" ->
                         printed(declared, Types.UUID, "CAST(" + name + " AS CHAR)", raw -> {
@@ -200,6 +204,9 @@ record MySqlColumn(
 
     /** A zero byte gets all three digits, or those after it would be read as part of an octal escape. */
     private static String unescaped(String label) {
-        return label.replace("''", "'").replace("\\\\", "\\134").replace("\\0", "\\000").translateEscapes();
+        return label.replace("''", "'")
+                .replace("\\\\", "\\134")
+                .replace("\\0", "\\000")
+                .translateEscapes();
     }
 }

@@ -100,15 +100,11 @@ final class MySqlSource implements Source {
                         !variables.getOrDefault(name, wanted).equals(wanted),
                         name + " is " + variables.get(name),
                         "SET GLOBAL %s = '%s'; and the same in the option file".formatted(name, wanted)));
-        for (String name : List.of("log_replica_updates", "log_slave_updates")) {
-            if (variables.containsKey(name)) {
-                faults.addIf(
-                        "OFF".equals(variables.get(name)) && isReplica(),
-                        "The server is a replica, and does not log the changes that it takes over",
-                        "add " + name + " to the server's option file, then restart it");
-                break;
-            }
-        }
+        String passesOn = variables.containsKey("log_replica_updates") ? "log_replica_updates" : "log_slave_updates";
+        faults.addIf(
+                "OFF".equals(variables.get(passesOn)) && isReplica(),
+                "The server is a replica, and does not log the changes that it takes over",
+                "add " + passesOn + " to the server's option file, then restart it");
         return faults;
     }
 

@@ -1,11 +1,11 @@
 package dev.freshet.mirrors.mysql;
 
-import dev.freshet.error.QueryException;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.mirror.MirrorSettings;
 import dev.freshet.connector.source.SourceTable;
 import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
 import dev.freshet.mirrors.Link;
 import dev.freshet.storage.commit.StoredForms;
 import java.io.Serializable;
@@ -82,8 +82,11 @@ record MySqlTable(String database, SourceTable table, List<MySqlColumn> columns,
             try {
                 parents = Cascades.above(link, database, name);
             } catch (QueryException failure) {
-                obstacles.add("the user must be able to read it whole, and each table from which a foreign key cascades to it: "
-                        + Link.refusal(failure).orElseThrow(() -> failure).getMessage());
+                obstacles.add(
+                        "the user must be able to read it whole, and each table from which a foreign key cascades to it: "
+                                + Link.refusal(failure)
+                                        .orElseThrow(() -> failure)
+                                        .getMessage());
             }
         }
         List<SourceTable.Column> shown =

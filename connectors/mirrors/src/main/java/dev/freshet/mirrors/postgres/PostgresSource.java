@@ -20,7 +20,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -167,7 +166,8 @@ final class PostgresSource implements Source {
             dropSlot();
             link.execute("CREATE PUBLICATION " + name + " WITH (publish_via_partition_root = true)");
         }
-        Map<String, String> wanted = catalog.select("c.oid::regclass, c.relname", tables).stream().collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
+        Map<String, String> wanted = catalog.select("c.oid::regclass, c.relname", tables).stream()
+                .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
         List<String> present = link.column(
                 "SELECT prrelid::regclass FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
                 name);
