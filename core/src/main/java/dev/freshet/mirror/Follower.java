@@ -6,6 +6,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.catalog.mirror.MirroredTable;
 import dev.freshet.connector.source.LogPosition;
+import dev.freshet.connector.source.RefusedTable;
 import dev.freshet.connector.source.Source;
 import dev.freshet.connector.source.SourceSnapshot;
 import dev.freshet.connector.source.SourceTable;
@@ -95,6 +96,8 @@ final class Follower {
                 change(changed.tables(), table -> table.copied("", 0));
             } catch (UnfitValue unfit) {
                 stop(unfit.table(), Remedies.forValue(name, unfit));
+            } catch (RefusedTable refused) {
+                stop(refused.table(), Remedies.forTable(name, refused.table(), String.valueOf(refused.getMessage())));
             }
             return true;
         } catch (RuntimeException | Error thrown) {
@@ -153,6 +156,7 @@ final class Follower {
             write.mirror().followed().forEach(table -> write.change(table, known -> known.copied("", 0)));
             write.moveTo(null);
         });
+        progress.lostLog();
     }
 
     /** Stops the tables that can no longer be followed, and gives the others. */

@@ -1,6 +1,8 @@
 package dev.freshet.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -68,6 +70,7 @@ class MySqlMirrorIT extends MirrorTestBase {
                 "binary(3) NOT NULL | 'a' | String | a\\0\\0",
                 "blob | x'410042' | Nullable(String) | A\\0B",
                 "enum('a', 'it''s, b') NOT NULL | 'it''s, b' | LowCardinality(String) | it\\'s, b",
+                "enum('\\\\0\\01') NOT NULL | 1 | LowCardinality(String) | \\\\0\\01",
                 "set('a', 'b', 'c') NOT NULL | 'c,a' | LowCardinality(String) | a,c",
                 "json NOT NULL | '{\"a\":[1,2.5,\"é\"]}' | String | {\"a\":[1,2.5,\"é\"]}",
                 MariaDbServer.MYSQL.isEmpty()
@@ -109,6 +112,72 @@ class MySqlMirrorIT extends MirrorTestBase {
             source(session.toArray(String[]::new));
             assertOrdersEqual();
         }
+    }
+
+    @Test
+    void aTableWhoseParentCannotBeReadStopsAlone() {
+        source("CREATE TABLE child (id int PRIMARY KEY)");
+        mirrorOrders();
+        source(
+                "CREATE DATABASE hidden",
+                "CREATE TABLE hidden.parent (id int PRIMARY KEY)",
+                "ALTER TABLE child ADD FOREIGN KEY (id) REFERENCES hidden.parent (id) ON DELETE CASCADE",
+                "DELETE FROM orders WHERE id > 1");
+
+        db.awaitRows("SELECT id FROM m.orders", "1");
+        assertThat(db.failure("SELECT * FROM m.child")).hasMessageContainingAll("cascades", "parent");
+    }
+
+    @Test
+    void aSyncWaitsForTheCopyAfterTheLogIsReset() {
+        source("FLUSH BINARY LOGS");
+        mirrorOrders();
+        source(
+                MariaDbServer.MYSQL.isEmpty() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS",
+                "UPDATE orders SET total = 1");
+
+        assertOrdersEqual();
+    }
+
+    @Test
+    void aReplicaMustLogWhatItTakesOver() {
+        assumeTrue(MariaDbServer.MYSQL.isEmpty(), "MySQL does so by default");
+        source(
+                "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d".formatted(Program.HOST, SERVER.port),
+                "START SLAVE SQL_THREAD");
+        try {
+            assertThat(db.failure("CREATE DATABASE m ENGINE = " + SERVER.engineFor(name)))
+                    .hasMessageContaining("log_slave_updates");
+        } finally {
+            source("STOP SLAVE", "RESET SLAVE ALL");
+        }
+    }
+
+    @Test
+    void jsonIsTheSameByTheCopyAndByTheLog() {
+        String values = """
+                JSON_OBJECT('é"', NULL, 'small', JSON_ARRAY(true, false, -1, 40000, -70000, 3000000000, -5000000000, 18446744073709551615),
+                  'fractions', JSON_ARRAY(1.50, -0.001, 2e23, 1e-300), 'empty', JSON_OBJECT(), 'bytes', JSON_ARRAY(x'41', CAST(REPEAT('a', 114) AS BINARY)),
+                  'times', JSON_ARRAY(DATE '2020-01-02', TIMESTAMP '2020-01-02 03:04:05', TIMESTAMP '2020-01-02 03:04:05.0067', TIME '-103:04:05.01')),
+                JSON_OBJECT('large', JSON_ARRAY(REPEAT('x', 70000), -1, CAST('[-70000]' AS JSON), -70000, 3000000000, NULL)), '7'""";
+        assumeFalse(MariaDbServer.MYSQL.isEmpty(), "MariaDB stores JSON as text");
+        source(
+                "CREATE TABLE t (id int PRIMARY KEY, a json, b json, c json)",
+                "INSERT INTO t VALUES (1, " + values + ")");
+        mirror("");
+        List<String> copied = synced("SELECT a, b, c FROM m.t");
+        source("INSERT INTO t VALUES (2, " + values + ")");
+
+        assertThat(synced("SELECT a, b, c FROM m.t WHERE id = 2")).isEqualTo(copied);
+    }
+
+    @Test
+    void aColumnThatIsAddedPastTheLogDoesNotShiftTheOthers() {
+        mirrorOrders();
+        source("SET sql_log_bin = 0", "ALTER TABLE orders ADD COLUMN n int NOT NULL DEFAULT 7 AFTER id");
+        source("UPDATE orders SET total = total + 1");
+
+        assertOrdersEqual();
     }
 
     @Test

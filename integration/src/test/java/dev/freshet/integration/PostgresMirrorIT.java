@@ -163,6 +163,51 @@ class PostgresMirrorIT extends MirrorTestBase {
     }
 
     @Test
+    void aTableThatTheSourceRefusesStopsAlone() {
+        source("CREATE TABLE secret (id int PRIMARY KEY)");
+        mirrorOrders();
+        source(
+                "ALTER TABLE secret ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY, ADD COLUMN n int",
+                "SET ROLE admin",
+                "BEGIN",
+                "DROP TABLE buyers",
+                "CREATE TABLE buyers (id int PRIMARY KEY, land varchar(9) NOT NULL)",
+                "COMMIT",
+                "DELETE FROM orders WHERE id > 1");
+
+        db.awaitRows("SELECT id FROM m.orders", "1");
+        assertThat(db.failure("SELECT * FROM m.secret")).hasMessageContaining("row-level security");
+        assertThat(db.failure("SELECT * FROM m.buyers")).hasMessageContaining("must be owner");
+    }
+
+    @Test
+    void aColumnMayHaveTheNameOfAnArraysMark() {
+        source(
+                "CREATE TABLE t (id int PRIMARY KEY, list int[], list$is_null int)",
+                "INSERT INTO t VALUES (1, NULL, 7)");
+        mirror("");
+
+        assertThat(synced("SELECT *, `list$is_null$is_null` FROM m.t")).containsExactly("1\t[]\t7\ttrue");
+    }
+
+    @Test
+    void aChangeOfATypeChangesTheTextOfItsValues() {
+        source(
+                "CREATE TYPE mood AS ENUM ('sad')",
+                "CREATE TYPE pair AS (n int, moods mood[])",
+                "CREATE TABLE t (id int PRIMARY KEY, pair pair)",
+                "INSERT INTO t VALUES (1, '(1,{sad})')");
+        mirror("");
+
+        for (String change :
+                List.of("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'", "ALTER TYPE pair ADD ATTRIBUTE more int")) {
+            db.execute("SYSTEM SYNC DATABASE m");
+            source(change);
+            assertThat(synced("SELECT * FROM m.t")).as(change).isEqualTo(source("SELECT * FROM t"));
+        }
+    }
+
+    @Test
     void createPrintsWhatMendsEachFault() {
         source("CREATE TABLE t (id int PRIMARY KEY)");
         SERVER.execute("", "CREATE ROLE guest LOGIN PASSWORD '" + SourceServer.PASSWORD + "'");

@@ -3,6 +3,7 @@ package dev.freshet.mirrors;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 
 import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.RefusedTable;
 import dev.freshet.error.QueryException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -12,6 +13,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,25 @@ public final class Link implements AutoCloseable {
                 "The source %s failed: %s"
                         .formatted(address, String.valueOf(cause.getMessage()).replaceFirst("\\.$", "")),
                 cause);
+    }
+
+    /** Does work for one table, and throws {@link RefusedTable} if the server says that the rights or the names do not allow it. */
+    public static void forTable(String table, Runnable work) {
+        try {
+            work.run();
+        } catch (QueryException failure) {
+            throw refusal(failure)
+                    .<RuntimeException>map(cause -> new RefusedTable(table, cause))
+                    .orElse(failure);
+        }
+    }
+
+    /** These are the states in which PostgreSQL and MySQL deny a right, and that in which MySQL lacks a table. */
+    public static Optional<SQLException> refusal(QueryException failure) {
+        return failure.getCause() instanceof SQLException cause
+                        && String.valueOf(cause.getSQLState()).matches("42501|42000|42S02")
+                ? Optional.of(cause)
+                : Optional.empty();
     }
 
     /** For work that waits for the source's own transactions, or reads a whole table. */

@@ -21,6 +21,7 @@ import dev.freshet.context.TableDefaults;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.read.InputRows;
+import dev.freshet.mirror.MirroredTables;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -146,6 +147,7 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
         if (create.contents() == Statement.Contents.CLONED) {
             TableDefinition model = caller.table(write.schema(), requireNonNull(create.like()));
             model.requireOwnRows();
+            MirroredTables.requireCurrent(write.state(), model, caller.authority());
             table.requireOwnRows();
             Plan.Scan scan = model.scan();
             Map<String, Expression> values = new LinkedHashMap<>();

@@ -18,6 +18,7 @@ import dev.freshet.collect.Lists;
 import dev.freshet.connector.RemoteKind;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.mirror.MirroredTables;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -72,6 +73,7 @@ public final class PartitionChanges {
         TableDefinition other = command.other() == null ? null : caller.table(write.schema(), command.other());
         if (other != null) {
             requireAlike(other);
+            MirroredTables.requireCurrent(write.state(), other, caller.authority());
         }
         switch (command.action()) {
             case DROP -> drop(partition);

@@ -134,7 +134,11 @@ record MySqlColumn(
                     case "time" -> printed(declared, Types.STRING, name, raw -> raw);
                     case "enum", "set" -> labels(declared, number);
                     case "json" ->
-                        printed(declared, Types.STRING, "CONVERT(" + name + " USING utf8mb4)", JsonText::ofBinary)
+                        printed(
+                                        declared,
+                                        Types.STRING,
+                                        "CONVERT(" + name + " USING utf8mb4)",
+                                        raw -> BinaryJson.text((byte[]) raw))
                                 .parsedBy(JsonText::normalized);
                     case "uuid" ->
                         printed(declared, Types.UUID, "CAST(" + name + " AS CHAR)", raw -> {
@@ -184,7 +188,7 @@ record MySqlColumn(
     private static @Nullable MySqlColumn labels(Declared declared, String selected) {
         List<String> labels = LABEL.matcher(declared.columnType)
                 .results()
-                .map(label -> label.group(1).replace("''", "'").translateEscapes())
+                .map(label -> unescaped(label.group(1)))
                 .toList();
         if (declared.charset.equals("utf8mb4") && declared.columnType.contains("?")) {
             return null;
@@ -196,5 +200,13 @@ record MySqlColumn(
                         .collect(joining(","));
         return printed(declared, new Type.LowCardinality(Types.STRING), selected, raw -> raw)
                 .parsedBy((text, start, end) -> label.apply(new BigInteger(Cell.ascii(text, start, end)).longValue()));
+    }
+
+    /** A zero byte gets all three digits, or those after it would be read as part of an octal escape. */
+    private static String unescaped(String label) {
+        return label.replace("''", "'")
+                .replace("\\\\", "\\134")
+                .replace("\\0", "\\000")
+                .translateEscapes();
     }
 }

@@ -100,7 +100,18 @@ final class MySqlSource implements Source {
                         !variables.getOrDefault(name, wanted).equals(wanted),
                         name + " is " + variables.get(name),
                         "SET GLOBAL %s = '%s'; and the same in the option file".formatted(name, wanted)));
+        String passesOn = variables.containsKey("log_replica_updates") ? "log_replica_updates" : "log_slave_updates";
+        faults.addIf(
+                "OFF".equals(variables.get(passesOn)) && isReplica(),
+                "The server is a replica, and does not log the changes that it takes over",
+                "add " + passesOn + " to the server's option file, then restart it");
         return faults;
+    }
+
+    /** MariaDB would ask for a further privilege to show the status of its replication, but it has a count. */
+    private boolean isReplica() {
+        String running = pairs(link, "SHOW GLOBAL STATUS LIKE 'Slaves_running'").get("slaves_running");
+        return running == null ? !link.rows("SHOW REPLICA STATUS").isEmpty() : !running.equals("0");
     }
 
     @Override
@@ -236,7 +247,7 @@ final class MySqlSource implements Source {
 
             @Override
             public void read(SourceTable table, Consumer<@Nullable Object[]> rows) {
-                table(table).copy(own, rows);
+                Link.forTable(table.name(), () -> table(table).copy(own, rows));
             }
 
             @Override
@@ -254,13 +265,19 @@ final class MySqlSource implements Source {
                 .orElseThrow(() -> new QueryException(ABORTED, "The source has purged its log meanwhile"));
         Map<MySqlTable, Long> starts = new HashMap<>();
         tables.forEach((table, start) -> starts.put(table(table), start));
-        BinlogReader reader = new BinlogReader(position, first.name(), starts);
+        BinlogReader reader = new BinlogReader(position, first.name(), starts, this::isAsDescribed);
         boolean isEncrypted = !pairs(link, "SHOW STATUS LIKE 'Ssl_cipher'")
                 .getOrDefault("ssl_cipher", "")
                 .isEmpty();
         BinlogConnection connection = new BinlogConnection(address, settings, isEncrypted, reader::wants);
         closer.add(connection::close);
         return reader.on(connection);
+    }
+
+    private boolean isAsDescribed(MySqlTable known) {
+        return MySqlTable.describe(link, known.database(), known.table().name(), settings, isMirror)
+                .filter(now -> now.table().signature().equals(known.table().signature()))
+                .isPresent();
     }
 
     @Override
