@@ -1,7 +1,7 @@
 package dev.freshet;
 
-import static dev.freshet.error.ErrorCode.READONLY;
 import static dev.freshet.error.ErrorCode.ABORTED;
+import static dev.freshet.error.ErrorCode.READONLY;
 
 import dev.freshet.access.Authority;
 import dev.freshet.access.Login;
@@ -123,7 +123,7 @@ public final class Session implements AutoCloseable {
         private InputStream data = InputStream.nullInputStream();
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
-                private boolean readOnly;
+        private boolean readOnly;
         private boolean mayKill = true;
         private long mostUnzippedBytes;
         private @Nullable String queryId;
@@ -210,7 +210,7 @@ public final class Session implements AutoCloseable {
             return this;
         }
 
-                /** Refuses KILL QUERY, for a login that strangers share. */
+        /** Refuses KILL QUERY, for a login that strangers share. */
         public Request withoutKill() {
             mayKill = false;
             return this;
@@ -322,7 +322,7 @@ public final class Session implements AutoCloseable {
         }
 
         private Command announced(Command command) {
-                        if (!mayKill && command.statement() instanceof Statement.Kill) {
+            if (!mayKill && command.statement() instanceof Statement.Kill) {
                 throw new QueryException(READONLY, "This request may not use KILL QUERY");
             }
             if (!(command.statement() instanceof Statement.Subscribe)) {

@@ -234,6 +234,26 @@ abstract class MirrorTestBase {
     }
 
     @Test
+    void aSubscriberFollowsTheSourceUntilATableStops() {
+        mirrorOrders();
+        AtomicInteger batches = new AtomicInteger();
+        try (Session session = db.freshet().session()) {
+            assertThatThrownBy(() -> session.request("SUBSCRIBE SELECT * FROM revenue")
+                            .follow(batch -> {
+                                if (batches.getAndIncrement() == 0) {
+                                    source("UPDATE orders SET total = 6 WHERE id = 3");
+                                } else {
+                                    assertThat(batch.rows())
+                                            .extracting(row -> row.get(1) + " " + row.get(2))
+                                            .containsExactly("5 DELETE", "6 INSERT", "0 COMMIT");
+                                    source(retype("total", "smallint"));
+                                }
+                            }))
+                    .hasMessageContaining("m.orders is stopped");
+        }
+    }
+
+    @Test
     void tablesAreLeftOutAddedAndRemoved() {
         source("CREATE TABLE keyless (n int)", "INSERT INTO keyless VALUES (1)");
         mirrorOrders();

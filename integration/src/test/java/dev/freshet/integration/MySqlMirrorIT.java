@@ -157,7 +157,7 @@ class MySqlMirrorIT extends MirrorTestBase {
     void jsonIsTheSameByTheCopyAndByTheLog() {
         String values = """
                 JSON_OBJECT('é"', NULL, 'small', JSON_ARRAY(true, false, -1, 40000, -70000, 3000000000, -5000000000, 18446744073709551615),
-                  'fractions', JSON_ARRAY(1.50, -0.001, 2e23, 1e-300), 'empty', JSON_OBJECT(), 'bytes', JSON_ARRAY(x'41', CAST(REPEAT('a', 114) AS BINARY)),
+                  'fractions', JSON_ARRAY(1.50, 100.0, 1e0, -0.001, 2e23, 1e-300), 'empty', JSON_OBJECT(), 'bytes', JSON_ARRAY(x'41', CAST(REPEAT('a', 114) AS BINARY)),
                   'times', JSON_ARRAY(DATE '2020-01-02', TIMESTAMP '2020-01-02 03:04:05', TIMESTAMP '2020-01-02 03:04:05.0067', TIME '-103:04:05.01')),
                 JSON_OBJECT('large', JSON_ARRAY(REPEAT('x', 70000), -1, CAST('[-70000]' AS JSON), -70000, 3000000000, NULL)), '7'""";
         assumeFalse(MariaDbServer.MYSQL.isEmpty(), "MariaDB stores JSON as text");
@@ -169,6 +169,20 @@ class MySqlMirrorIT extends MirrorTestBase {
         source("INSERT INTO t VALUES (2, " + values + ")");
 
         assertThat(synced("SELECT a, b, c FROM m.t WHERE id = 2")).isEqualTo(copied);
+        assertThat(copied.get(0)).contains("[1.5,100.0,1.0,-0.001,");
+    }
+
+    @Test
+    void aLoggedStatementMayReachATableThroughAnotherDatabase() {
+        mirrorOrders();
+        server().createDatabase(name + "_other");
+        server().execute(
+                        name + "_other",
+                        "CREATE VIEW v AS SELECT * FROM " + name + ".orders",
+                        "SET binlog_format = STATEMENT",
+                        "UPDATE v SET total = total + 1");
+
+        assertOrdersEqual();
     }
 
     @Test

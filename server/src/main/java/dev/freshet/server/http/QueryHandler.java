@@ -122,7 +122,7 @@ final class QueryHandler implements Handler {
                 // since.
                 String lastEvent = http.getHeader("Last-Event-ID");
                 request.resumeAfter(lastEvent == null || lastEvent.isEmpty() ? null : lastEvent);
-                                if (isFromPage) {
+                if (isFromPage) {
                     request.readOnly().withoutKill();
                 } else if (readOnly) {
                     request.readOnly();

@@ -115,7 +115,8 @@ class SubscribeTest {
         assertThat(read.body()).isEqualTo("1\n");
         assertThat(read.headers().allValues("Access-Control-Allow-Origin")).containsExactly(PAGE);
         assertThat(server.post(login, "DROP TABLE t", "Origin", PAGE).body()).contains("READONLY");
-                assertThat(server.post(login, "KILL QUERY WHERE 1", "Origin", PAGE).body()).contains("may not use KILL QUERY");
+        assertThat(server.post(login, "KILL QUERY WHERE 1", "Origin", PAGE).body())
+                .contains("may not use KILL QUERY");
         assertThat(server.post("", "SELECT 1", "Origin", PAGE).statusCode()).isEqualTo(403);
         assertThat(server.post("", "SELECT 1", "Origin", PAGE, "Authorization", "Basic cGFnZTphIGxvbmcgcGFzc3dvcmQ=")
                         .statusCode())

@@ -12,6 +12,10 @@ record LoggedStatement(String database, String sql) {
     private static final Pattern CREATES = start("CREATE\\s+TABLE\\b");
     private static final Pattern COMMITS_PREPARED = start("XA\\s+COMMIT\\b");
 
+    /** Hosted servers log a heartbeat in this way. The system's tables can have no triggers. */
+    private static final Pattern WRITES_SYSTEM_TABLE =
+            start("(INSERT\\s+INTO|REPLACE\\s+INTO|DELETE\\s+FROM)\\s+`?mysql`?\\.");
+
     private static Pattern start(String words) {
         return Pattern.compile("(?is)" + COMMENTS + "(?:" + words + ")");
     }
@@ -33,7 +37,8 @@ record LoggedStatement(String database, String sql) {
         } else if (OF_DATABASE.matcher(sql).lookingAt()) {
             return mentions(tableDatabase);
         }
-        return (database.equalsIgnoreCase(tableDatabase) || mentions(tableDatabase))
-                && (mentions(table) || !DEFINES.matcher(sql).lookingAt());
+        return DEFINES.matcher(sql).lookingAt()
+                ? (database.equalsIgnoreCase(tableDatabase) || mentions(tableDatabase)) && mentions(table)
+                : !WRITES_SYSTEM_TABLE.matcher(sql).lookingAt();
     }
 }
