@@ -7,14 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
 import dev.freshet.session.Instance;
+import dev.freshet.testing.StoredFolders;
 import dev.freshet.testing.TestDatabase;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,12 +29,7 @@ class RehashTest {
 
     @Test
     void anOldHashLogsInAndIsReplaced(@TempDir Path folder) throws IOException {
-        try (ZipInputStream zip =
-                new ZipInputStream(requireNonNull(getClass().getResourceAsStream("/formats/format-1-objects.zip")))) {
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                Files.copy(zip, folder.resolve(entry.getName()));
-            }
-        }
+        StoredFolders.unpack("format-1-objects", folder);
         try (TestDatabase db = new TestDatabase(folder)) {
             assertThatThrownBy(() -> db.login("ann", "wrong")).hasMessageEndingWith("(AUTHENTICATION_FAILED)");
         }

@@ -1,18 +1,16 @@
 package dev.freshet.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.testing.StoredFolders;
 import dev.freshet.testing.TestDatabase;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,12 +116,7 @@ class BinaryStringsTest {
     @ValueSource(booleans = {false, true})
     void textWithTheMarkAndStreamsComeWholeFromFormatOne(boolean asBackup) throws IOException {
         Path old = Files.createDirectory(folder.resolve("old"));
-        try (ZipInputStream zip =
-                new ZipInputStream(requireNonNull(getClass().getResourceAsStream("/formats/format-1-strings.zip")))) {
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                Files.copy(zip, old.resolve(entry.getName()));
-            }
-        }
+        StoredFolders.unpack("format-1-strings", old);
         try (TestDatabase db = new TestDatabase(asBackup ? folder.resolve("new") : old)) {
             if (asBackup) {
                 db.execute("RESTORE ALL FROM File('%s')".formatted(old));

@@ -1,19 +1,16 @@
 package dev.freshet.storage;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.storage.commit.Store;
+import dev.freshet.testing.StoredFolders;
 import dev.freshet.testing.TestDatabase;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,12 +29,7 @@ class UpgradedViewsTest {
     }
 
     private Path unpack(Path folder) throws IOException {
-        try (ZipInputStream zip =
-                new ZipInputStream(requireNonNull(getClass().getResourceAsStream("/formats/format-1-streams.zip")))) {
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                Files.copy(zip, folder.resolve(entry.getName()));
-            }
-        }
+        StoredFolders.unpack("format-1-streams", folder);
         return folder;
     }
 
