@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ final class Applier implements AutoCloseable {
     private final Progress progress;
     private final Cancellation cancellation;
     private final Map<String, TableShape> shapes = new HashMap<>();
+    private final Map<String, ResumedCopy> resumed = new HashMap<>();
     private final Map<String, NetChanges> pending = new LinkedHashMap<>();
 
     /** The write, if it has had to begin before its commit is due. */
@@ -46,6 +48,7 @@ final class Applier implements AutoCloseable {
     /** The place of a copy that is in the open write. The other tables must be taken exactly there before the commit. */
     private @Nullable LogPosition copiedAt;
 
+    private long transactionStart;
     private long pendingBytes;
     private long changes;
     private long committedAt = System.nanoTime();
@@ -81,7 +84,10 @@ final class Applier implements AutoCloseable {
         Map<SourceTable, Long> starts = new HashMap<>();
         for (SourceTable table : tables) {
             shapes.put(table.name(), new TableShape(table));
-            starts.put(table, mirror.table(table.name()).copiedAt());
+            starts.put(table, mirror.table(table.name()).earliestCopiedAt());
+            if (!mirror.table(table.name()).parts().isEmpty()) {
+                resumed.put(table.name(), new ResumedCopy(table, mirror.table(table.name())));
+            }
         }
         long readableAt = mirror.followed().stream()
                 .map(mirror::table)
@@ -104,6 +110,7 @@ final class Applier implements AutoCloseable {
                         reached = commitCopies(log, copiedAt);
                     }
                     isInTransaction = true;
+                    transactionStart = begin.start();
                 } else if (event instanceof LogEvent.Commit commit) {
                     isInTransaction = false;
                     reached = commit.end();
@@ -111,13 +118,20 @@ final class Applier implements AutoCloseable {
                 } else if (event instanceof LogEvent.Progress further) {
                     reached = further.end().offset() >= reached.offset() ? further.end() : reached;
                 } else if (event != null) {
-                    take(event);
+                    lacking(event).ifPresent(this::take);
                 }
                 if (!isInTransaction) {
                     settle(log, reached, event == null, readableAt);
                 }
             }
         }
+    }
+
+    private Optional<LogEvent> lacking(LogEvent event) {
+        ResumedCopy copy = event instanceof LogEvent.Change change
+                ? resumed.get(change.table())
+                : event instanceof LogEvent.Truncate truncate ? resumed.get(truncate.table()) : null;
+        return copy == null ? Optional.of(event) : copy.lacking(event, transactionStart);
     }
 
     private void take(LogEvent event) {

@@ -21,10 +21,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +33,6 @@ final class Follower {
     private static final System.Logger LOG = System.getLogger(Follower.class.getName());
     private static final long FIRST_PAUSE_MILLIS = 100;
     private static final long MAX_PAUSE_MILLIS = 3000;
-    private static final int ROWS_BETWEEN_LOOKS = 4096;
 
     private final Store store;
     private final String name;
@@ -127,7 +124,14 @@ final class Follower {
             if (!outdated(tables).isEmpty()) {
                 try (SourceSnapshot snapshot = source.snapshot()) {
                     tables = usable(snapshot.describe(mirror().followed()));
-                    copy(outdated(tables), snapshot, applier, () -> progress.measure(source, position.offset()));
+                    new Copies(
+                                    store,
+                                    name,
+                                    snapshot,
+                                    progress,
+                                    cancellation,
+                                    () -> progress.measure(source, position.offset()))
+                            .make(outdated(tables), applier);
                 }
             }
             applier.follow(position, tables.values());
@@ -193,31 +197,6 @@ final class Follower {
                 .toList();
     }
 
-    /** A table that cannot be read yet commits by itself, so a restart does not copy it again. Those come first, as the others hold the locks. */
-    private void copy(List<SourceTable> tables, SourceSnapshot snapshot, Applier applier, Runnable measure) {
-        Map<Boolean, List<SourceTable>> byReadable = tables.stream()
-                .collect(Collectors.partitioningBy(
-                        table -> mirror().table(table.name()).status() == MirroredTable.Status.FOLLOWING));
-        requireNonNull(byReadable.get(false)).forEach(table -> commit(write -> copy(table, snapshot, write, measure)));
-        requireNonNull(byReadable.get(true))
-                .forEach(table -> copy(table, snapshot, applier.writeForCopies(snapshot.position()), measure));
-    }
-
-    private void copy(SourceTable table, SourceSnapshot snapshot, MirrorWrite write, Runnable measure) {
-        Progress.Copy copy = new Progress.Copy(table.name(), table.estimatedRows(), new AtomicLong());
-        progress.copying(copy);
-        new TableCopy(write.write(), write.table(table.name()), table).from(snapshot, () -> {
-            if (copy.rows().incrementAndGet() % ROWS_BETWEEN_LOOKS == 0) {
-                cancellation.check();
-                measure.run();
-            }
-        });
-        write.change(
-                table.name(),
-                known -> known.copied(table.signature(), snapshot.position().offset()));
-        progress.copying(null);
-    }
-
     private void stop(String table, String reason) {
         LOG.log(
                 System.Logger.Level.WARNING,
@@ -230,9 +209,6 @@ final class Follower {
     }
 
     private void commit(Consumer<MirrorWrite> work) {
-        try (MirrorWrite write = new MirrorWrite(store, name, cancellation)) {
-            work.accept(write);
-            write.commit();
-        }
+        MirrorWrite.commit(store, name, cancellation, work);
     }
 }

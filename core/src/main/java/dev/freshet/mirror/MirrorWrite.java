@@ -14,6 +14,7 @@ import dev.freshet.storage.commit.Write;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,13 @@ final class MirrorWrite implements AutoCloseable {
         this.name = name;
         write = store.write(schema -> tables(store.state(), name, schema), cancellation);
         write.actForMirror();
+    }
+
+    static void commit(Store store, String name, Cancellation cancellation, Consumer<MirrorWrite> work) {
+        try (MirrorWrite write = new MirrorWrite(store, name, cancellation)) {
+            work.accept(write);
+            write.commit();
+        }
     }
 
     private static List<Definition> tables(State state, String name, Schema schema) {

@@ -2,6 +2,7 @@ package dev.freshet.mirror;
 
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.connector.source.KeyRange;
 import dev.freshet.connector.source.SourceSnapshot;
 import dev.freshet.connector.source.SourceTable;
 import dev.freshet.engine.duckdb.block.BlockSpool;
@@ -24,6 +25,7 @@ final class TableCopy {
     private static final long PIECE_BYTES = 48 << 20;
 
     private final Write write;
+    private final KeyRange range;
     private final TableShape shape;
     private final TableDefinition table;
     private final KeyedWriter writer;
@@ -36,12 +38,15 @@ final class TableCopy {
     private ValueSpool piece;
     private CompletableFuture<Void> storing = CompletableFuture.completedFuture(null);
 
-    TableCopy(Write write, TableDefinition old, SourceTable source) {
+    /** A range that is not all has no rows here yet. */
+    TableCopy(Write write, TableDefinition old, SourceTable source, KeyRange range) {
         this.write = write;
+        this.range = range;
         shape = new TableShape(source);
         table = withColumns(old);
         writer = new KeyedWriter(write, table, shape, false);
-        compares = write.state().version(table.id()).rows() > 0;
+        compares =
+                range.equals(KeyRange.ALL) && write.state().version(table.id()).rows() > 0;
         file = write.transaction().spoolFile();
         piece = new ValueSpool(file, shape.fields());
     }
@@ -80,7 +85,7 @@ final class TableCopy {
     /** @param onRow runs after each row */
     void from(SourceSnapshot snapshot, Runnable onRow) {
         try {
-            snapshot.read(shape.source(), row -> {
+            snapshot.read(shape.source(), range, row -> {
                 piece.add(shape.stored(row));
                 if (piece.bytes() >= PIECE_BYTES) {
                     storePiece();

@@ -31,6 +31,13 @@ class StatementRightsTest {
             Statement.SwitchExternalWrites.class,
             Statement.Acknowledge.class);
 
+    /** They have no end, or need another server. SubscriptionTest and MirrorTestBase check their grants. */
+    private static final Set<Class<?>> TESTED_ELSEWHERE = Set.of(
+            Statement.Subscribe.class,
+            Statement.CreateMirror.class,
+            Statement.AlterMirror.class,
+            Statement.SyncDatabase.class);
+
     private static final String CASES = """
             SELECT * FROM d.t                                                 | SELECT ON d.t
             SELECT 1 WHERE 1 IN (SELECT k FROM d.t)                           | SELECT ON d.t
@@ -164,7 +171,7 @@ class StatementRightsTest {
 
         assertThat(Stream.of(Statement.class, Alteration.class)
                         .<Class<?>>flatMap(kind -> Arrays.stream(kind.getPermittedSubclasses())))
-                .allMatch(kind -> covered.contains(kind) || OPEN.contains(kind));
+                .allMatch(kind -> covered.contains(kind) || OPEN.contains(kind) || TESTED_ELSEWHERE.contains(kind));
     }
 
     @Test

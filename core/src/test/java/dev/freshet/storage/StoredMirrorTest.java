@@ -17,7 +17,7 @@ class StoredMirrorTest {
         try (TestDatabase db = new TestDatabase(folder)) {
             assertThat(db.rows("SELECT table, state, position FROM system.mirrors ORDER BY table"))
                     .containsExactly(
-                            "keyless\tLeftOut\t22248000", "orders\tPaused\t22248000", "terms\tStopped\t22248000");
+                            "keyless\tLeftOut\t22272848", "orders\tPaused\t22272848", "terms\tStopped\t22272848");
             assertThat(db.rows("SELECT *, `tags$is_null` FROM shop.orders ORDER BY id"))
                     .containsExactly("1\t10.5\t['a']\tfalse", "2\t20\t[]\ttrue");
             assertThat(db.rows("SELECT * FROM revenue")).containsExactly("30.5");

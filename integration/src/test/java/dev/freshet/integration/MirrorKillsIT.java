@@ -93,7 +93,7 @@ class MirrorKillsIT {
                 task -> new Thread(task).start());
         Random random = new Random(Long.getLong("freshet.seed", 1));
         try (PackagedServer server = new PackagedServer("mirror-kills")) {
-            server.ask("CREATE DATABASE bank ENGINE = " + source.engineFor(BANK));
+            server.ask("CREATE DATABASE bank ENGINE = " + source.engineFor(BANK) + " SETTINGS copy_part_rows = 1000");
             server.ask(TABLES.stream()
                     .map(table -> "SELECT '%s' AS kind, sum(%sbalance) AS total FROM bank.pgbench_%1$s"
                             .formatted(table, table.charAt(0)))

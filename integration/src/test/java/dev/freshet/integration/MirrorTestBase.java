@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import dev.freshet.Session;
+import dev.freshet.analyze.data.SourceCall;
 import dev.freshet.error.ErrorCode;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -178,6 +179,46 @@ abstract class MirrorTestBase {
         assertThat(db.rows("SELECT * FROM revenue ORDER BY land")).containsExactly("DE\t11", "FR\t6");
     }
 
+    /** Updates the server's estimate of the rows. */
+    abstract void analyze(String table);
+
+    @Test
+    void anInterruptedFirstCopyGoesOnFromItsParts() {
+        source(
+                "CREATE TABLE t (a int, b int, n int, PRIMARY KEY (a, b))",
+                IntStream.range(0, 30_000)
+                        .mapToObj(i -> "(%d, %d, 0)".formatted(10 * (i / 3), i % 3))
+                        .collect(joining(", ", "INSERT INTO t VALUES ", "")));
+        analyze("t");
+        mirror(" SETTINGS copy_part_rows = 4");
+        for (int round = 1; round <= 3; round++) {
+            long least = copied() + 30;
+            Database.await("some parts", () -> copied() >= least);
+            db.execute("SYSTEM STOP EXTERNAL WRITES");
+            db.restart();
+            // Rows change within the parts, within the rest, and from each to the other.
+            source(
+                    "UPDATE t SET n = n + 1 WHERE a % 70 = 0",
+                    "UPDATE t SET a = 99000 + a + %d WHERE a = %d".formatted(round, 10 * round),
+                    "UPDATE t SET a = %d WHERE a = %d".formatted(round, 90_000 + 10 * round),
+                    "DELETE FROM t WHERE a % 110 = 0 AND b = " + (round - 1),
+                    "INSERT INTO t VALUES (-%d, 0, 0), (%1$d00000, 7, 0)".formatted(round));
+            if (round == 3) {
+                db.execute("ALTER DATABASE m MODIFY SETTING copy_part_rows = 9000");
+            }
+            db.execute("SYSTEM START EXTERNAL WRITES");
+        }
+
+        assertThat(synced("SELECT * FROM m.t ORDER BY a, b")).isEqualTo(source("SELECT * FROM t ORDER BY a, b"));
+        assertThat(db.rows("SELECT applied_changes > 0 FROM system.mirrors"))
+                .as("the parts were brought up to date by the log")
+                .containsExactly("1");
+    }
+
+    private long copied() {
+        return Long.parseLong(db.rows("SELECT rows FROM system.mirrors").get(0));
+    }
+
     @Test
     void aRestoredBackupCatchesUp() {
         mirrorOrders();
@@ -316,6 +357,30 @@ abstract class MirrorTestBase {
             assertThat(confined.failure(read)).hasMessageContaining("allowed_hosts");
             assertThat(confined.failure("CREATE DATABASE m ENGINE = " + server().engineFor(name)))
                     .hasMessageContaining("allowed_hosts");
+        }
+    }
+
+    @Test
+    void eachStatementNeedsEachOfItsGrants() {
+        source("CREATE TABLE t (id int PRIMARY KEY)");
+        db.execute("CREATE USER ann");
+        String reach = SourceCall.privilege(server().engine()) + " ON *.*";
+        try (Session ann = db.freshet().session(db.freshet().login("ann", "", InetAddress.getLoopbackAddress()))) {
+            for (List<String> each : List.of(
+                    List.of("CREATE DATABASE m ENGINE = " + server().engineFor(name), "CREATE DATABASE ON m.*", reach),
+                    List.of("ALTER DATABASE m MODIFY SETTING ssl_mode = 'require'", "ALTER SETTINGS ON m.*", reach),
+                    List.of("DETACH TABLE m.t", "DROP TABLE ON m.t"),
+                    List.of("ATTACH TABLE m.t", "CREATE TABLE ON m.t", reach),
+                    List.of("SYSTEM SYNC DATABASE m", "SHOW DATABASES ON m.*"))) {
+                String all = String.join(", ", each.subList(1, each.size()));
+                for (String missing : each.subList(1, each.size())) {
+                    db.execute("GRANT %s TO ann WITH REPLACE OPTION; REVOKE %s FROM ann".formatted(all, missing));
+                    assertThatThrownBy(() -> ann.execute(each.get(0)), each.get(0))
+                            .hasMessageEndingWith("(ACCESS_DENIED)");
+                }
+                db.execute("GRANT " + all + " TO ann WITH REPLACE OPTION");
+                ann.execute(each.get(0));
+            }
         }
     }
 

@@ -41,6 +41,11 @@ class MySqlMirrorIT extends MirrorTestBase {
     }
 
     @Override
+    void analyze(String table) {
+        source("ANALYZE TABLE " + table);
+    }
+
+    @Override
     String retype(String column, String type) {
         return "ALTER TABLE orders MODIFY %s %s NOT NULL".formatted(column, type);
     }

@@ -36,6 +36,11 @@ class PostgresMirrorIT extends MirrorTestBase {
     }
 
     @Override
+    void analyze(String table) {
+        source("ANALYZE " + table);
+    }
+
+    @Override
     String retype(String column, String type) {
         return "ALTER TABLE orders ALTER %s TYPE %s".formatted(column, type);
     }

@@ -68,8 +68,15 @@ public final class Link implements AutoCloseable {
 
     /** Does work for one table, and throws {@link RefusedTable} if the server says that the rights or the names do not allow it. */
     public static void forTable(String table, Runnable work) {
-        try {
+        askForTable(table, () -> {
             work.run();
+            return true;
+        });
+    }
+
+    public static <T> T askForTable(String table, Supplier<T> question) {
+        try {
+            return question.get();
         } catch (QueryException failure) {
             throw refusal(failure)
                     .<RuntimeException>map(cause -> new RefusedTable(table, cause))

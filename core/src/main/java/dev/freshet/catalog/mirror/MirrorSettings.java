@@ -41,6 +41,11 @@ public final class MirrorSettings {
             "ssl_ca",
             "",
             "The text of a certificate in PEM, which verify_full then trusts in place of Java's authorities."));
+    public static final Setting<Long> PART_ROWS = GROUP.add(
+            Setting.count(
+                    "copy_part_rows",
+                    10_000_000,
+                    "The first copy of a larger table commits in parts of this many rows, and goes on from them if it is interrupted; 0 is never."));
     public static final Setting<Long> MAX_RETAINED = GROUP.add(Setting.count(
             "retained_log_alert_bytes",
             1L << 30,

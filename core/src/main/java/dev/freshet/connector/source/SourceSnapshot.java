@@ -1,7 +1,9 @@
 package dev.freshet.connector.source;
 
+import java.math.BigInteger;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +13,10 @@ public interface SourceSnapshot extends AutoCloseable {
 
     Map<String, SourceTable> describe(Collection<String> tables);
 
-    void read(SourceTable table, Consumer<@Nullable Object[]> rows);
+    /** The value of the key's first column in the nth row of a range, if it has so many. */
+    Optional<BigInteger> nthKey(SourceTable table, KeyRange range, long n);
+
+    void read(SourceTable table, KeyRange range, Consumer<@Nullable Object[]> rows);
 
     @Override
     void close();

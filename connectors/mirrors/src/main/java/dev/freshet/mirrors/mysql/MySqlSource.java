@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.ABORTED;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.KeyRange;
 import dev.freshet.connector.source.LogPosition;
 import dev.freshet.connector.source.LogReader;
 import dev.freshet.connector.source.Source;
@@ -14,11 +15,13 @@ import dev.freshet.error.QueryException;
 import dev.freshet.mirrors.Closer;
 import dev.freshet.mirrors.Faults;
 import dev.freshet.mirrors.Link;
+import java.math.BigInteger;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -167,7 +170,7 @@ final class MySqlSource implements Source {
 
     @Override
     public void read(SourceTable table, Consumer<@Nullable Object[]> rows) {
-        table(table).copy(link, rows);
+        table(table).copy(link, KeyRange.ALL, rows);
     }
 
     /** The log has all tables anyway, as long as the server's settings stay right. */
@@ -246,8 +249,13 @@ final class MySqlSource implements Source {
             }
 
             @Override
-            public void read(SourceTable table, Consumer<@Nullable Object[]> rows) {
-                Link.forTable(table.name(), () -> table(table).copy(own, rows));
+            public Optional<BigInteger> nthKey(SourceTable table, KeyRange range, long n) {
+                return Link.askForTable(table.name(), () -> table(table).nthKey(own, range, n));
+            }
+
+            @Override
+            public void read(SourceTable table, KeyRange range, Consumer<@Nullable Object[]> rows) {
+                Link.forTable(table.name(), () -> table(table).copy(own, range, rows));
             }
 
             @Override

@@ -3,12 +3,14 @@ package dev.freshet.mirrors.mysql;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.mirror.MirrorSettings;
+import dev.freshet.connector.source.KeyRange;
 import dev.freshet.connector.source.SourceTable;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.mirrors.Link;
 import dev.freshet.storage.commit.StoredForms;
 import java.io.Serializable;
+import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -105,13 +107,25 @@ record MySqlTable(String database, SourceTable table, List<MySqlColumn> columns,
     }
 
     /** The values come as bytes, which neither the server nor the driver converts. */
-    void copy(Link link, Consumer<@Nullable Object[]> rows) {
+    private String from() {
+        return " FROM " + MySqlColumn.quoted(database) + "." + MySqlColumn.quoted(table.name());
+    }
+
+    private String firstKey() {
+        return MySqlColumn.quoted(table.columns().get(table.key().get(0)).name());
+    }
+
+    Optional<BigInteger> nthKey(Link link, KeyRange range, long n) {
+        String sql = "SELECT " + columns.get(table.key().get(0)).selected() + from() + range.nth(firstKey(), n);
+        return link.withoutTimeout(() -> link.column(sql)).stream()
+                .map(BigInteger::new)
+                .findFirst();
+    }
+
+    void copy(Link link, KeyRange range, Consumer<@Nullable Object[]> rows) {
         String sql = columns.stream()
                 .map(column -> "CAST(" + column.selected() + " AS BINARY)")
-                .collect(joining(
-                        ", ",
-                        "SELECT ",
-                        " FROM " + MySqlColumn.quoted(database) + "." + MySqlColumn.quoted(table.name())));
+                .collect(joining(", ", "SELECT ", from() + range.where(this::firstKey)));
         link.withoutTimeout(() -> link.use(connection -> {
             // Closing the result after a failure would first read all its rows, so that is left to the connection's
             // end.

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.mirror.SourceAddress;
+import dev.freshet.connector.source.KeyRange;
 import dev.freshet.connector.source.LogPosition;
 import dev.freshet.connector.source.LogReader;
 import dev.freshet.connector.source.Source;
@@ -15,11 +16,13 @@ import dev.freshet.error.QueryException;
 import dev.freshet.mirrors.Closer;
 import dev.freshet.mirrors.Faults;
 import dev.freshet.mirrors.Link;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -140,7 +143,7 @@ final class PostgresSource implements Source {
 
     @Override
     public void read(SourceTable table, Consumer<@Nullable Object[]> rows) {
-        relation(table).copy(link, rows);
+        relation(table).copy(link, KeyRange.ALL, rows);
     }
 
     /** A copy of this Freshet database has the same names, and must not change what the original is using. */
@@ -224,9 +227,14 @@ final class PostgresSource implements Source {
             }
 
             @Override
-            public void read(SourceTable table, Consumer<@Nullable Object[]> rows) {
+            public Optional<BigInteger> nthKey(SourceTable table, KeyRange range, long n) {
+                return Link.askForTable(table.name(), () -> relation(table).nthKey(own, range, n));
+            }
+
+            @Override
+            public void read(SourceTable table, KeyRange range, Consumer<@Nullable Object[]> rows) {
                 Relation relation = relation(table);
-                Link.forTable(table.name(), () -> relation.copy(own, rows));
+                Link.forTable(table.name(), () -> relation.copy(own, range, rows));
                 requireSameFiles(own, relation);
             }
 

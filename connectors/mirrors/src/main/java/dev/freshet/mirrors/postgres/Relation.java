@@ -2,11 +2,14 @@ package dev.freshet.mirrors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.connector.source.KeyRange;
 import dev.freshet.connector.source.SourceTable;
 import dev.freshet.mirrors.Cell;
 import dev.freshet.mirrors.Link;
 import dev.freshet.type.ByteScans;
+import java.math.BigInteger;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -30,10 +33,22 @@ record Relation(long oid, String sqlName, SourceTable table, List<Cell> cells, L
         return name + " " + type + " " + modifier;
     }
 
-    void copy(Link link, Consumer<@Nullable Object[]> rows) {
+    private String firstKey() {
+        return quoted(table.columns().get(table.key().get(0)).name());
+    }
+
+    Optional<BigInteger> nthKey(Link link, KeyRange range, long n) {
+        String sql = "SELECT " + firstKey() + " FROM " + sqlName + range.nth(firstKey(), n);
+        return link.withoutTimeout(() -> link.column(sql)).stream()
+                .map(BigInteger::new)
+                .findFirst();
+    }
+
+    void copy(Link link, KeyRange range, Consumer<@Nullable Object[]> rows) {
         String sql = table.columns().stream()
                 .map(column -> quoted(column.name()))
-                .collect(joining(", ", "COPY (SELECT ", " FROM " + sqlName + ") TO STDOUT"));
+                .collect(joining(
+                        ", ", "COPY (SELECT ", " FROM " + sqlName + range.where(this::firstKey) + ") TO STDOUT"));
         link.withoutTimeout(() -> link.use(connection -> {
             CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
             for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
