@@ -215,6 +215,47 @@ abstract class MirrorTestBase {
                 .containsExactly("1");
     }
 
+    /** Each type comes with values for a key, and each of those becomes a part. */
+    void assertCopiedInParts(Map<String, String> keys) {
+        List<String> types = List.copyOf(keys.keySet());
+        for (int i = 0; i < types.size(); i++) {
+            source(
+                    "CREATE TABLE t%d (id %s PRIMARY KEY)".formatted(i, types.get(i)),
+                    "INSERT INTO t%d VALUES (%s)"
+                            .formatted(i, keys.get(types.get(i)).replace(", ", "), (")));
+            analyze("t" + i);
+        }
+        mirror(" SETTINGS copy_part_rows = 1");
+        for (int i = 0; i < types.size(); i++) {
+            assertThat(synced("SELECT id FROM m.t" + i))
+                    .as(types.get(i))
+                    .containsExactlyInAnyOrder(keys.get(types.get(i)).split(", ", -1));
+        }
+    }
+
+    /** Leaves the mirror of the table t paused, with some parts. */
+    void interruptFirstCopy() {
+        analyze("t");
+        mirror(" SETTINGS copy_part_rows = 4");
+        Database.await("some parts", () -> copied() >= 20);
+        db.execute("SYSTEM STOP EXTERNAL WRITES");
+        db.restart();
+    }
+
+    @Test
+    void aTruncationBetweenPartsLeavesNoneOfTheirRows() {
+        source(
+                "CREATE TABLE t (id int PRIMARY KEY)",
+                IntStream.range(0, 30_000)
+                        .mapToObj(i -> "(" + i + ")")
+                        .collect(joining(", ", "INSERT INTO t VALUES ", "")));
+        interruptFirstCopy();
+        source("TRUNCATE TABLE t", "INSERT INTO t VALUES (3), (29000)");
+        db.execute("SYSTEM START EXTERNAL WRITES");
+
+        assertThat(synced("SELECT id FROM m.t ORDER BY id")).containsExactly("3", "29000");
+    }
+
     private long copied() {
         return Long.parseLong(db.rows("SELECT rows FROM system.mirrors").get(0));
     }

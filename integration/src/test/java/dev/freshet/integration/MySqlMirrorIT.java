@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -48,6 +49,17 @@ class MySqlMirrorIT extends MirrorTestBase {
     @Override
     String retype(String column, String type) {
         return "ALTER TABLE orders MODIFY %s %s NOT NULL".formatted(column, type);
+    }
+
+    @Test
+    void eachKindOfKeySurvivesParts() {
+        assertCopiedInParts(Map.of(
+                "year", "0, 1901, 2000, 2155",
+                "bit(3)", "0, 1, 7",
+                "bit(64)", "0, 49, 9223372036854775807, 9223372036854775808, 18446744073709551615",
+                "int(8) zerofill", "0, 8, 4294967295",
+                "bigint", "-9223372036854775808, -1, 9223372036854775807",
+                "bigint unsigned", "0, 9223372036854775808, 18446744073709551614, 18446744073709551615"));
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -43,6 +44,29 @@ class PostgresMirrorIT extends MirrorTestBase {
     @Override
     String retype(String column, String type) {
         return "ALTER TABLE orders ALTER %s TYPE %s".formatted(column, type);
+    }
+
+    @Test
+    void eachKindOfKeySurvivesParts() {
+        assertCopiedInParts(Map.of(
+                "boolean", "false, true",
+                "oid", "0, 5, 2147483648, 4294967295",
+                "smallint", "-32768, 0, 32767",
+                "bigint", "-9223372036854775808, -1, 9223372036854775807"));
+    }
+
+    @Test
+    void aRowThatMovesToAnEarlierPartKeepsItsLargeValue() {
+        source(
+                "CREATE TABLE t (id int PRIMARY KEY, body text)",
+                "ALTER TABLE t ALTER body SET STORAGE EXTERNAL",
+                "INSERT INTO t SELECT i, repeat('x', CASE WHEN i IN (1, 29000) THEN 9000 ELSE 1 END) FROM generate_series(1, 30000) i");
+        interruptFirstCopy();
+        source("UPDATE t SET id = 40000 WHERE id = 1", "UPDATE t SET id = 0 WHERE id = 29000");
+        db.execute("ALTER DATABASE m MODIFY SETTING copy_part_rows = 0; SYSTEM START EXTERNAL WRITES");
+
+        String query = "SELECT id, length(body) FROM %st ORDER BY id";
+        assertThat(synced(query.formatted("m."))).isEqualTo(source(query.formatted("")));
     }
 
     @Test

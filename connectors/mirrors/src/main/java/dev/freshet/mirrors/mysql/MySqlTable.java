@@ -106,7 +106,6 @@ record MySqlTable(String database, SourceTable table, List<MySqlColumn> columns,
                 parents));
     }
 
-    /** The values come as bytes, which neither the server nor the driver converts. */
     private String from() {
         return " FROM " + MySqlColumn.quoted(database) + "." + MySqlColumn.quoted(table.name());
     }
@@ -122,6 +121,7 @@ record MySqlTable(String database, SourceTable table, List<MySqlColumn> columns,
                 .findFirst();
     }
 
+    /** The values come as bytes, which neither the server nor the driver converts. */
     void copy(Link link, KeyRange range, Consumer<@Nullable Object[]> rows) {
         String sql = columns.stream()
                 .map(column -> "CAST(" + column.selected() + " AS BINARY)")
