@@ -10,6 +10,7 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.type.Type;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +31,11 @@ record Copies(
 
     /** A table that cannot be read yet commits by itself, so a restart does not copy it again. Those come first, as the others hold the locks. */
     void make(List<SourceTable> tables, Applier applier) {
-        List<SourceTable> readable = tables.stream()
-                .filter(table -> known(table).status() == MirroredTable.Status.FOLLOWING)
-                .toList();
+        List<SourceTable> readable = new ArrayList<>();
         for (SourceTable table : tables) {
-            if (!readable.contains(table)) {
+            if (known(table).status() == MirroredTable.Status.FOLLOWING) {
+                readable.add(table);
+            } else {
                 firstCopy(table);
             }
         }

@@ -131,9 +131,7 @@ public final class Mirrors {
                 .filter(found -> found.id() == first.id())
                 .orElseThrow(
                         () -> new QueryException(UNKNOWN_DATABASE, "The mirror " + first.name() + " has been dropped"));
-        return MirrorWrite.position(state, mirror)
-                        .filter(position -> position.offset() >= end)
-                        .isPresent()
+        return offset(state, mirror).stream().anyMatch(reached -> reached >= end)
                 && mirror.followed().stream()
                         .map(mirror::table)
                         .allMatch(table -> table.status() == MirroredTable.Status.FOLLOWING

@@ -4,6 +4,7 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.catalog.mirror.MirrorSettings;
 import dev.freshet.catalog.mirror.MirroredTable;
+import dev.freshet.context.Settings;
 import dev.freshet.mirror.Mirrors;
 import dev.freshet.mirror.Progress;
 import java.util.LinkedHashMap;
@@ -21,8 +22,9 @@ final class MirrorAlerts {
             List<MirroredTable> tables = mirror.tables().values().stream()
                     .filter(table -> table.id() != 0)
                     .toList();
+            Settings settings = MirrorSettings.of(mirror.settings());
             for (MirroredTable table : tables) {
-                AlertRules rules = new AlertRules(MirrorSettings.of(mirror.settings()));
+                AlertRules rules = new AlertRules(settings);
                 if (table.status() == MirroredTable.Status.STOPPED) {
                     rules.found().put("mirror_stopped", table.reason());
                 }

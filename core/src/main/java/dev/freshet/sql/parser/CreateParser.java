@@ -116,8 +116,8 @@ final class CreateParser {
             in.accept("=");
             if (in.at("MATERIALIZEDPOSTGRESQL") || in.at("MATERIALIZEDMYSQL")) {
                 return new Statement.CreateMirror(name, ifNotExists, mirrorEngine(in), SettingsParser.clause(in));
-            } else if (in.accept(
-                    "REPLICATED")) { // Its arguments name this server's place in a cluster that has no other.
+            } else if (in.accept("REPLICATED")) {
+                // Its arguments name this server's place in a cluster that has no other.
                 if (in.accept("(")) {
                     in.listUntil(")", Tokens::string);
                 }
