@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import java.util.function.UnaryOperator;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
@@ -56,10 +57,23 @@ public final class Analyzer {
      * What stands in for parameters and tables within one query. Views that the query reads do not inherit it.
      *
      * @param blocks replace tables by rows that have the columns of their scans
+     * @param hider stands in for the rows of each managed view. This alone reaches into plain views and dictionaries
      */
     private record Substitutions(
-            Function<Expr.Parameter, Optional<Expression>> parameters, Map<QualifiedName, Plan> blocks) {
+            Function<Expr.Parameter, Optional<Expression>> parameters, Map<QualifiedName, Plan> blocks, @Nullable UnaryOperator<Plan> hider) {
         static final Substitutions NONE = new Substitutions(parameter -> Optional.empty(), Map.of());
+
+        Substitutions(Function<Expr.Parameter, Optional<Expression>> parameters, Map<QualifiedName, Plan> blocks) {
+            this(parameters, blocks, null);
+        }
+
+        Substitutions hiding(@Nullable UnaryOperator<Plan> other) {
+            return new Substitutions(parameters, blocks, other);
+        }
+
+        Substitutions forNested() {
+            return NONE.hiding(hider);
+        }
     }
 
     private final Schema schema;
@@ -156,7 +170,18 @@ public final class Analyzer {
 
     /** The query of a plain or a managed view, under the view's own column names. */
     public Plan definition(ViewDefinition view) {
-        return inside(view, Substitutions.NONE).definition();
+        return view instanceof ManagedView managed && managed.keepsExpiredRows()
+                ? kept(managed).definition()
+                : inside(view, Substitutions.NONE).definition();
+    }
+
+    /** What is folded must be the same for everyone, so neither the caller's rights nor the caller's settings enter this analysis. */
+    public KeptViewAnalyzer kept(ManagedView view) {
+        Settings settings = QuerySettings.DEFAULTS.with(Map.of(
+                QuerySettings.VIEW_READ_MODE.name(), environment.settings().get(QuerySettings.VIEW_READ_MODE).name()));
+        Analyzer neutral = new Analyzer(
+                schema, environment.with(settings, environment.database()), sources, Authority.unchecked(schema.policies()), Substitutions.NONE, new TreeSet<>(), depth, owner);
+        return new KeptViewAnalyzer(view, schema, hider -> neutral.inside(view, Substitutions.NONE.hiding(hider)).definition());
     }
 
     /** A query that belongs to the view, and so has its database, settings and rights. */
@@ -239,10 +264,7 @@ public final class Analyzer {
                         view instanceof DictionaryView
                                 ? authority.insideDictionary(query.definer())
                                 : authority.inside(query.definer()),
-                        own,
-                        new TreeSet<>(),
-                        depth + 1,
-                        view));
+                        view instanceof ManagedView ? own : own.hiding(substitutions.hider()), new TreeSet<>(), depth + 1, view));
     }
 
     /** For the expressions in a table's definition, whose bare names must not follow the database of whoever uses it. */
@@ -381,7 +403,7 @@ public final class Analyzer {
 
     /** For a table that the query reaches through another, where no inserted block stands for it. */
     Analyzer withoutBlocks() {
-        return new Analyzer(schema, environment, sources, authority, Substitutions.NONE, named, depth, owner);
+        return new Analyzer(schema, environment, sources, authority, substitutions.forNested(), named, depth, owner);
     }
 
     /** For the tables that a query finds by a pattern, which are not among those that it names. */
@@ -424,13 +446,15 @@ public final class Analyzer {
 
     Plan managedView(ManagedView view) {
         new ViewRights(schema).requireQuery(authority, view);
-        return sources.managedView(view, environment.settings()).orElseGet(() -> inlined(view));
+        Plan rows = sources.managedView(view, environment.settings()).orElseGet(() -> inlined(view));
+        UnaryOperator<Plan> hider = substitutions.hider();
+        return hider == null ? rows : hider.apply(rows);
     }
 
     /** The rows of a plain or a managed view, by its query. */
     Plan inlined(ViewDefinition view) {
-        return isInsideView()
-                ? sources.inlined(view, environment.settings(), () -> definition(view))
+        // A view that is evaluated once would hide its tables from a view that folds their rows.
+        return isInsideView() && (substitutions.hider() == null || view instanceof ManagedView) ? sources.inlined(view, environment.settings(), () -> definition(view))
                 : definition(view);
     }
 
@@ -456,7 +480,13 @@ public final class Analyzer {
                 .collect(Collectors.toSet());
     }
 
-    void note(QualifiedName name) {
+    /** The same for a managed view whose query has changed. */
+Set<String> unseen(ManagedView view) {
+    List<String> known = owner == null ? null : owner.query().knownColumns().get(view.id());
+    return view.columnNames().stream().filter(name -> known != null && !known.contains(name)).collect(Collectors.toSet());
+}
+
+void note(QualifiedName name) {
         named.add(name);
     }
 

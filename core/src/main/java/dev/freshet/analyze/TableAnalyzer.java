@@ -96,16 +96,12 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
         if (view instanceof TargetView) {
             return target(view, table, qualifiers);
         }
-        return plain(
-                fenced(
-                        view,
-                        view instanceof ManagedView managed
-                                ? Plans.fresh(analyzer.managedView(managed))
-                                : analyzer.inlined(view)),
-                table,
-                view.name(),
-                qualifiers);
-    }
+        if (view instanceof ManagedView managed) {
+    Relation rows = plain(fenced(view, Plans.fresh(analyzer.managedView(managed))), table, view.name(), qualifiers);
+    return new Relation(rows.plan(), rows.scope().without(analyzer.unseen(managed)));
+}
+return plain(fenced(view, analyzer.inlined(view)), table, view.name(), qualifiers);
+}
 
     /** Settings can add the computed columns to {@code *}, where the ALIAS columns come last. */
     private Scope widenStar(TableDefinition table, Scope scope) {

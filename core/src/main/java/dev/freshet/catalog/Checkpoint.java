@@ -21,6 +21,10 @@ public record Checkpoint(
         List<Long> replacedRows,
         List<Integer> exposed) {
 
+    public Checkpoint withFingerprint(String other) {
+        return new Checkpoint(other, sources, stageRows, takenAt, replacedRows, exposed);
+    }
+
     public Checkpoint compacted() {
         return new Checkpoint(
                 fingerprint, sources, stageRows, takenAt, Collections.nCopies(stageRows.size(), 0L), exposed);

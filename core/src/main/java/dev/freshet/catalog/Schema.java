@@ -275,11 +275,12 @@ public final class Schema {
                 : name;
     }
 
-    /** What listings show: all but the views of projections, the tables of dictionaries and other sessions' temporary tables. */
+    /** What listings show: all but the views of projections, the tables of dictionaries and of expired rows, and other sessions' temporary tables. */
     public List<Definition> listed(Authority reader) {
         return definitions.values().stream()
                 .filter(each -> !Projections.isView(each.name())
                         && !DictionaryView.isInnerTable(each.name())
+                        && !ManagedView.isInnerTable(each.name())
                         && (!Place.isTemporary(each.name().database())
                                 || each.name().database().equals(reader.temporaryDatabase())))
                 .toList();

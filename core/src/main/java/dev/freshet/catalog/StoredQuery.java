@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * @param settings are those of its CREATE that can change a result
  * @param columns are the names that it gave its columns then, which pins what {@code *} stands for
  * @param sources are the tables and views that it names
- * @param knownColumns gives, by table id, the columns that those tables had when it was written
+ * @param knownColumns gives, by id, the columns that those tables had when it was written, and those of the views that have gained some since
  */
 public record StoredQuery(
         Query syntax,
@@ -25,7 +25,15 @@ public record StoredQuery(
         List<String> columns,
         SortedSet<QualifiedName> sources,
         Map<Long, List<String>> knownColumns) {
-    /** Lists the columns that the sources have now, as all that a query written now will see of them. */
+    public StoredQuery withSyntax(Query other) {
+    return new StoredQuery(other, database, settings, definer, columns, sources, knownColumns);
+}
+
+public StoredQuery withSources(SortedSet<QualifiedName> others, Map<Long, List<String>> known) {
+    return new StoredQuery(syntax, database, settings, definer, columns, others, known);
+}
+
+/** Lists the columns that the sources have now, as all that a query written now will see of them. */
     public static Map<Long, List<String>> columnsOf(Collection<QualifiedName> sources, Schema schema) {
         Map<Long, List<String>> known = new TreeMap<>();
         for (QualifiedName source : sources) {

@@ -1,5 +1,7 @@
 package dev.freshet.catalog;
 
+import java.util.List;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -9,16 +11,23 @@ import org.jspecify.annotations.Nullable;
  * @param versions gives, by table id, the last version whose changes were consumed
  * @param cut says what has cut the history since, where the versions cannot show it
  * @param fingerprint identifies the plan of a view that stores nothing
+ * @param carried is set while changes from before a view's present query are pending. It lists the versions of the view at which a read of those can start or end, from the one that was consumed last
  */
 public record StreamOffset(
-        SortedMap<Long, TableVersion> versions,
-        @Nullable String cut,
-        @Nullable String fingerprint) {
+        SortedMap<Long, TableVersion> versions, @Nullable String cut, @Nullable String fingerprint, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Long> carried) {
     public StreamOffset(SortedMap<Long, TableVersion> versions) {
         this(versions, null, null);
     }
 
+    public StreamOffset(SortedMap<Long, TableVersion> versions, @Nullable String cut, @Nullable String fingerprint) {
+        this(versions, cut, fingerprint, null);
+    }
+
     public StreamOffset cutBy(String cause) {
-        return new StreamOffset(versions, cause, fingerprint);
+        return new StreamOffset(versions, cause, fingerprint, carried);
+    }
+
+    public StreamOffset carrying(@Nullable List<Long> others) {
+        return new StreamOffset(versions, cut, fingerprint, others);
     }
 }

@@ -187,6 +187,11 @@ public record TableDefinition(
                 .toList();
     }
 
+    /** Whether a TTL deletes rows. */
+    public boolean expiresRows() {
+        return layout.ttl().stream().anyMatch(ttl -> ttl.groupBy().isEmpty());
+    }
+
     public Settings settings() {
         return kind().settings().of(layout.settings());
     }

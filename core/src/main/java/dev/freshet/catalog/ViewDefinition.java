@@ -96,7 +96,11 @@ public sealed interface ViewDefinition extends Definition
         return with(new Header(id(), other, query(), columns(), comment()));
     }
 
-    default StoredQuery query() {
+    default ViewDefinition withQuery(StoredQuery other) {
+    return with(new Header(id(), name(), other, columns(), comment()));
+}
+
+default StoredQuery query() {
         return header().query();
     }
 

@@ -50,10 +50,13 @@ public record ViewRights(Schema schema) {
         }
     }
 
-    /** Only a load may change a dictionary's table, and only the dictionary has the grants and the policies for its rows. */
+    /** Only its owner may change the table of a dictionary or of expired rows, and only that has the grants and the policies for its rows. */
     public static void requireNotOfDictionary(QualifiedName name) {
         if (DictionaryView.isInnerTable(name)) {
             throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only through that dictionary");
+        }
+        if (ManagedView.isInnerTable(name)) {
+            throw new QueryException(ACCESS_DENIED, "The table of a view's expired rows is used only through that view");
         }
     }
 

@@ -36,6 +36,9 @@ public final class ObjectSettings {
     public static final Setting<Duration> TARGET_LAG = VIEW.add(
             Setting.seconds("target_lag", 5, "Seconds by which a managed view's storage may trail its tables."));
 
+    public static final Setting<Boolean> KEEP_EXPIRED_ROWS = VIEW.add(
+            Setting.flag("keep_expired_rows", false, "A managed view's totals still count the rows that a TTL has removed."));
+
     public enum Executor {
         LOCAL,
         SPARK

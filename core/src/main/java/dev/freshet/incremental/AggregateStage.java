@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Lists;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.AggregateCall;

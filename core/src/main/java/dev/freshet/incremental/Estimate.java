@@ -2,6 +2,7 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.plan.GroupState;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;

@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
@@ -103,11 +104,7 @@ final class GroupCompiler {
     }
 
     private GroupState own(AggregateCall call, Maintenance maintenance) {
-        GroupState extreme = null;
-        if (maintenance == Maintenance.PICK) {
-            Reduction end = call.reduction() == Reduction.ARG_MIN ? Reduction.MIN : Reduction.MAX;
-            extreme = state(AggregateCall.folding(end, call.inputs().get(1)).onlyIf(call.filter()));
-        }
+        GroupState extreme = maintenance == Maintenance.PICK ? state(call.extreme()) : null;
         GroupState state = new GroupState(new Column("state", call.type()), call.reduction(), maintenance, extreme);
         own.put(call, state);
         states.add(state);

@@ -2,6 +2,7 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;

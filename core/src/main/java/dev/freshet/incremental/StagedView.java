@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.Expression;

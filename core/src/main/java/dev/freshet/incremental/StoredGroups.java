@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Maps;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;

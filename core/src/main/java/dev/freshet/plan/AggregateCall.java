@@ -102,6 +102,11 @@ public record AggregateCall(
         return holds ? declared : Maintenance.RECOMPUTE;
     }
 
+    /** The least or greatest key, with which the result of ARG_MIN or ARG_MAX goes. */
+    public AggregateCall extreme() {
+        return folding(reduction == Reduction.ARG_MIN ? Reduction.MIN : Reduction.MAX, inputs.get(1)).onlyIf(filter);
+    }
+
     public AggregateCall onlyIf(@Nullable Expression condition) {
         return new AggregateCall(reduction, type, inputs, distinct, condition, orderBy);
     }

@@ -26,6 +26,8 @@ public final class Plans {
     /** One row without columns. */
     public static final Plan SINGLE_ROW = new Plan.Values(List.of(), List.of(List.of()));
 
+    private static final long FENCE = 1L << 60;
+
     private Plans() {}
 
     public static Plan empty(List<Column> columns) {
@@ -201,7 +203,11 @@ public final class Plans {
 
     /** The same rows, under a LIMIT that takes them all. The engine moves no condition below a LIMIT. */
     public static Plan fenced(Plan rows) {
-        return new Plan.Limit(rows, 1L << 60, 0);
+        return new Plan.Limit(rows, FENCE, 0);
+    }
+
+    public static boolean isFence(Plan node) {
+        return node instanceof Plan.Limit limit && limit.count() == FENCE;
     }
 
     /** Whether the rows come in the order of a sort. */

@@ -1,5 +1,7 @@
 package dev.freshet.schedule;
 
+import dev.freshet.storage.table.ExpiredRows;
+import dev.freshet.collect.Lists;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.analyze.Analyzer;
@@ -192,7 +194,7 @@ final class MergeScheduler {
 
     /** Gives way to DDL and to SYSTEM STOP MERGES, even at the moment of the commit. */
     private void change(TableDefinition table, Consumer<Write> action) {
-        try (Write write = store.write(schema -> List.of(table), cancellation)) {
+        try (Write write = store.write(schema -> Lists.concat(List.of(table), ExpiredRows.locks(schema, table)), cancellation)) {
             write.change(state -> {
                 if (!isUnchanged(state, table)) {
                     throw new QueryException(QUERY_WAS_CANCELLED, "The table was altered, or its merges were stopped");

@@ -78,7 +78,7 @@ record Execution(
     }
 
     RenameHandler renames() {
-        return new RenameHandler(caller, planner, instance.background());
+        return new RenameHandler(caller, planner, reply, instance.background());
     }
 
     SystemHandler background() {
@@ -103,7 +103,7 @@ record Execution(
     }
 
     private Creation creation() {
-        return new Creation(caller, planner, instance.background());
+        return new Creation(caller, planner, reply, instance.background());
     }
 
     void createTable(Statement.CreateTable create) {

@@ -29,7 +29,8 @@ final class RequiredPrivileges {
             Map.entry(Alteration.Update.class, Privilege.ALTER_UPDATE),
             Map.entry(Alteration.ResetColumn.class, Privilege.ALTER_UPDATE),
             Map.entry(Alteration.Delete.class, Privilege.ALTER_DELETE),
-            Map.entry(Alteration.AddColumn.class, Privilege.ALTER_ADD_COLUMN),
+            Map.entry(Alteration.DeleteExpired.class, Privilege.ALTER_DELETE),
+Map.entry(Alteration.AddColumn.class, Privilege.ALTER_ADD_COLUMN),
             Map.entry(Alteration.DropColumn.class, Privilege.ALTER_DROP_COLUMN),
             Map.entry(Alteration.RenameColumn.class, Privilege.ALTER_RENAME_COLUMN),
             Map.entry(Alteration.ModifyColumn.class, Privilege.ALTER_MODIFY_COLUMN),
@@ -202,7 +203,7 @@ final class RequiredPrivileges {
         for (Alteration command : alter.commands()) {
             if (command instanceof Alteration.OnPartition partition) {
                 partition(alter.table(), partition);
-            } else if (command instanceof Alteration.ModifyQuery) {
+            } else if (command instanceof Alteration.ModifyQuery || command instanceof Alteration.ConvertToManaged) {
                 on(Privilege.ALTER_VIEW_MODIFY_QUERY, alter.table());
             } else if (command instanceof Alteration.ModifyRefresh) {
                 on(Privilege.ALTER_VIEW_MODIFY_REFRESH, alter.table());

@@ -172,11 +172,11 @@ final class Statements {
                 writes(
                         Statement.ClusterView.class,
                         (needs, it) -> needs.on(Privilege.ALTER_ORDER_BY, it.view()),
-                        (run, it) -> new AlterViewHandler(run.caller(), run.planner()).cluster(it)),
+                        (run, it) -> new AlterViewHandler(run.caller(), run.planner(), run.reply()).cluster(it)),
                 writes(
                         Statement.ConfigureView.class,
                         (needs, it) -> needs.on(Privilege.ALTER_SETTINGS, it.view()),
-                        (run, it) -> new AlterViewHandler(run.caller(), run.planner()).configure(it)),
+                        (run, it) -> new AlterViewHandler(run.caller(), run.planner(), run.reply()).configure(it)),
                 writes(
                         Statement.Drop.class,
                         (needs, it) -> it.names().forEach(name -> needs.drop(name, it.kind())),

@@ -1,5 +1,6 @@
 package dev.freshet.stream;
 
+import dev.freshet.plan.Plans;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -14,4 +15,10 @@ import java.util.List;
  * @param rowId is the identity as text
  */
 public record ChangedRows(
-        Plan removed, Plan added, List<Column> shown, List<Column> identity, List<Column> values, Expression rowId) {}
+        Plan removed, Plan added, List<Column> shown, List<Column> identity, List<Column> values, Expression rowId) {
+    /** What an append-only stream on a view gives: a row is new if none had its identity at the offset. */
+    ChangedRows onlyNew() {
+        return new ChangedRows(
+                Plans.empty(added.columns()), Plans.matching(Plan.Join.Kind.ANTI, added, identity, removed, identity), shown, identity, values, rowId);
+    }
+}

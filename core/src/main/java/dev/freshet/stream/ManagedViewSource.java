@@ -1,9 +1,13 @@
 package dev.freshet.stream;
 
+import java.util.function.Function;
+import dev.freshet.plan.Plan;
+import dev.freshet.catalog.StreamDefinition;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.incremental.Change;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamOffset;
@@ -29,7 +33,7 @@ import java.util.TreeMap;
  *
  * @param storedOnly leaves out the pending change, as only a stored version can be acknowledged later
  */
-record ManagedViewSource(CompiledView view, State state, ViewReader reader, boolean appendOnly, boolean storedOnly)
+record ManagedViewSource(StreamDefinition stream, CompiledView view, State state, ViewReader reader, boolean storedOnly)
         implements StreamSource {
     ManagedViewSource {
         if (!StageStores.of(view.view()).keepsRemovedRows()) {
@@ -46,13 +50,13 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
                     "A stream cannot follow %s, whose rows also change with the clock"
                             .formatted(view.view().name()));
         }
-        if (appendOnly && view.knowsRowsByPlace(state.schema())) {
+        if (stream.appendOnly() && view.knowsRowsByPlace(state.schema())) {
             throw new QueryException(
                     BAD_ARGUMENTS,
                     "An append-only stream cannot follow %s, whose rows would come again whenever the files of a remote table are rewritten. Use APPEND_ONLY = false"
                             .formatted(view.view().name()));
         }
-        if (appendOnly && view.knowsRowsThatFold(state.schema())) {
+        if (stream.appendOnly() && view.knowsRowsThatFold(state.schema())) {
             throw new QueryException(
                     BAD_ARGUMENTS,
                     "An append-only stream cannot follow %s, as it would miss the rows that a merge of its table folds into older ones. Follow the table, or use APPEND_ONLY = false"
@@ -84,18 +88,29 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
 
     @Override
     public ChangedRows since(StreamOffset offset) {
-        TableVersion from = requireNonNull(offset.versions().get(view.id()));
-        return ViewRows.of(
-                view.view(),
-                LiftSorts.dropped(PruneColumns.copy(view.staged().result())),
-                new RowIdentities(view.staged()::find),
-                new ChangeRules(
-                        scan -> (storedOnly
-                                        ? Pending.none(
-                                                view.staged().find(scan.table()).orElseThrow())
-                                        : reader.pending(view, scan).orElseThrow())
-                                .since(scan, from, state.version(view.id())),
-                        reader.evaluator()),
-                appendOnly);
-    }
+    ChangedRows rows = offset.carried() == null
+            ? ofStages(offset)
+            : new CarriedChanges(stream, view.staged().result().columns()).followedBy(offset, ofStages(offset));
+    return stream.appendOnly() ? rows.onlyNew() : rows;
+}
+
+/** The changes since the offset's version, without those that were carried over to it. */
+ChangedRows ofStages(StreamOffset offset) {
+    TableVersion from = requireNonNull(offset.versions().get(view.id()));
+    return rows(scan -> (storedOnly ? Pending.none(view.staged().find(scan.table()).orElseThrow()) : reader.pending(view, scan).orElseThrow())
+            .since(scan, from, state.version(view.id())));
+}
+
+/** All the stored rows, as added or else as removed. */
+ChangedRows all(boolean asAdded) {
+    return ViewRows.all(view.view(), result(), new RowIdentities(view.staged()::find), asAdded);
+}
+
+private ChangedRows rows(Function<Plan.Scan, Change> stages) {
+    return ViewRows.of(view.view(), result(), new RowIdentities(view.staged()::find), new ChangeRules(stages, reader.evaluator()));
+}
+
+private Plan result() {
+    return LiftSorts.dropped(PruneColumns.copy(view.staged().result()));
+}
 }

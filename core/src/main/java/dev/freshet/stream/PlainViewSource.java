@@ -81,7 +81,8 @@ record PlainViewSource(StreamDefinition stream, ViewDefinition view, Plan rows, 
     public ChangedRows since(StreamOffset offset) {
         ChangeRules rules = new ChangeRules(
                 scan -> change(scan, requireNonNull(offset.versions().get(scan.tableId()))), evaluator);
-        return ViewRows.of(view, rows, new RowIdentities(table -> Optional.empty()), rules, stream.appendOnly());
+        ChangedRows changed = ViewRows.of(view, rows, new RowIdentities(table -> Optional.empty()), rules);
+return stream.appendOnly() ? changed.onlyNew() : changed;
     }
 
     /** To an append-only stream, a merge and the return of a detached partition are no changes. */

@@ -79,7 +79,11 @@ public sealed interface Query {
                     null, limitBy, limit, settings, position);
         }
 
-        public Select withEntries(List<With> entries) {
+        public Select withItems(List<Expr> others) {
+    return new Select(with, distinct, others, from, prewhere, where, groupBy, totals, having, windows, qualify, orderBy, interpolate, limitBy, limit, settings, position);
+}
+
+public Select withEntries(List<With> entries) {
             return new Select(
                     entries,
                     distinct,

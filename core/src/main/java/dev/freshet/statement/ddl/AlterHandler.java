@@ -1,5 +1,9 @@
 package dev.freshet.statement.ddl;
 
+import java.util.ArrayList;
+import dev.freshet.storage.table.ExpiredRows;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.ViewDefinition;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.table.Partitions;
@@ -38,7 +42,30 @@ public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
         }
     }
 
-    private void attempt(Statement.Alter alter) {
+    /** The first name is that of the altered table. A change of rows locks no view, so it waits for no refresh. */
+private List<Definition> locks(Schema schema, List<Name> names, List<Alteration> commands) {
+    List<Definition> locks = new ArrayList<>(names.stream().map(name -> caller.table(schema, name)).toList());
+    TableDefinition table = caller.table(schema, names.get(0));
+    for (Alteration command : commands) {
+        if (command instanceof Alteration.OnPartition on) {
+            if (on.action() == Alteration.PartitionAction.DETACH || (on.action() == Alteration.PartitionAction.ATTACH && on.other() == null)) {
+                locks.addAll(Attachments.readers(schema, table));
+            }
+        } else if (command instanceof Alteration.MaterializeTtl) {
+            locks.addAll(ExpiredRows.locks(schema, table));
+        } else if (!(command instanceof Alteration.Update || command instanceof Alteration.Delete || command instanceof Alteration.ResetColumn)) {
+            locks.addAll(KeptHistory.locks(schema, table.name()));
+        }
+        if (command instanceof Alteration.DropElement) {
+            locks.addAll(Projections.views(schema, table));
+        } else if (command instanceof Alteration.RenameColumn) {
+            schema.all(ViewDefinition.class).stream().filter(view -> view.sources().contains(table.name())).forEach(locks::add);
+        }
+    }
+    return locks;
+}
+
+private void attempt(Statement.Alter alter) {
         List<Alteration> commands = alter.commands();
         List<Name> names = Stream.concat(
                         Stream.of(alter.table()),
@@ -46,17 +73,7 @@ public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
                                 .flatMap(command -> Stream.ofNullable(
                                         command instanceof Alteration.OnPartition on ? on.other() : null)))
                 .toList();
-        boolean involvesReaders = commands.stream()
-                .anyMatch(command -> command instanceof Alteration.OnPartition on
-                        && (on.action() == Alteration.PartitionAction.DETACH
-                                || (on.action() == Alteration.PartitionAction.ATTACH && on.other() == null)));
-        try (Write write = caller.write(schema -> Lists.<Definition>concat(
-                names.stream().map(name -> caller.table(schema, name)).toList(),
-                Lists.<Definition>concat(
-                        involvesReaders ? Attachments.readers(schema, caller.table(schema, alter.table())) : List.of(),
-                        commands.stream().anyMatch(Alteration.DropElement.class::isInstance)
-                                ? Projections.views(schema, caller.table(schema, alter.table()))
-                                : List.of())))) {
+        try (Write write = caller.write(schema -> locks(schema, names, commands))) {
             names.forEach(name -> caller.table(write.schema(), name)
                     .refuseIfQueue("cannot be altered. Use CREATE OR REPLACE TABLE, which keeps its offsets"));
             // A Distributed table has columns to change, and its rows are refused where they are reached.
@@ -72,7 +89,7 @@ public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
                             || command instanceof Alteration.ResetColumn
                             || command instanceof Alteration.MaterializeTtl
                             || command instanceof Alteration.ModifyTtl);
-            DefinitionChanges changes = new DefinitionChanges(caller, planner, write, inPlace);
+            DefinitionChanges changes = new DefinitionChanges(caller, planner, write, new ViewsAbove(planner, reply, write), inPlace);
             for (Alteration command : commands) {
                 TableDefinition table = caller.table(write.schema(), alter.table());
                 if (command instanceof Alteration.Update update) {

@@ -1,5 +1,6 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.statement.Reply;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
@@ -26,7 +27,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** What all CREATE statements of tables and views share: IF NOT EXISTS, OR REPLACE, and races for the name. */
-public record Creation(Caller caller, QueryPlanner planner, Background background) {
+public record Creation(Caller caller, QueryPlanner planner, Reply reply, Background background) {
 
     /**
      * Creates an object in one commit.
@@ -47,7 +48,8 @@ public record Creation(Caller caller, QueryPlanner planner, Background backgroun
         // What is taken while the object is built is no name of ours, but a place in another system.
         boolean building = false;
         try (Write write = new DropHandler(caller, background)
-                .lock(schema -> Lists.<Definition>concat(replaced.apply(schema), alsoLocked.apply(schema)))) {
+                .lock(schema -> Lists.<Definition>concat(Lists.<Definition>concat(replaced.apply(schema), KeptHistory.locks(schema, name)), alsoLocked.apply(schema)))) {
+ViewsAbove above = new ViewsAbove(planner, reply, write);
             requireOrdinaryName(name);
             write.schema().requireDatabase(name.database());
             if (onExists != Statement.OnExists.REPLACE) {
@@ -58,7 +60,8 @@ public record Creation(Caller caller, QueryPlanner planner, Background backgroun
                 if (old instanceof RefreshableView view
                         && view.target().table().startsWith(ViewDefinition.INNER_PREFIX)) {
                     RetainedHistory.requireNone(planner, write, view);
-                }
+}
+new KeptHistory(write).requireNone(old, "replacing it, unlike MODIFY QUERY,");
             }
             building = true;
             D created = build.apply(write);
@@ -74,8 +77,9 @@ public record Creation(Caller caller, QueryPlanner planner, Background backgroun
             if (created instanceof TableDefinition table) {
                 ProjectionViews.add(planner, write, table);
             }
-            check.accept(write, created);
-            Dependents.requireReadable(planner, write, List.of(name), HAVE_DEPENDENT_OBJECTS);
+            above.arrangeHistory(List.of(name), HAVE_DEPENDENT_OBJECTS);
+check.accept(write, created);
+above.requireReadable(List.of(name), HAVE_DEPENDENT_OBJECTS);
             write.commit();
         } catch (QueryException failure) {
             if (building || failure.code() != TABLE_ALREADY_EXISTS || onExists != Statement.OnExists.SKIP) {

@@ -1,5 +1,6 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.catalog.Schema;
 import static dev.freshet.error.ErrorCode.ALTER_OF_COLUMN_IS_FORBIDDEN;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
@@ -45,14 +46,16 @@ final class DefinitionChanges {
     private final Caller caller;
     private final QueryPlanner planner;
     private final Write write;
-    private final boolean inPlace;
+    private final ViewsAbove above;
+private final boolean inPlace;
     /** Columns whose rows all hold one value so far, so that adding them to the sorting key merges nothing differently. */
     private final Set<String> addedWithoutDefault = new HashSet<>();
 
     private boolean changed;
     private boolean droppedColumn;
 
-    DefinitionChanges(Caller caller, QueryPlanner planner, Write write, boolean inPlace) {
+    DefinitionChanges(Caller caller, QueryPlanner planner, Write write, ViewsAbove above, boolean inPlace) {
+this.above = above;
         this.caller = caller;
         this.planner = planner;
         this.write = write;
@@ -80,8 +83,13 @@ final class DefinitionChanges {
                     .orElse(table);
         } else if (command instanceof Alteration.RenameColumn rename) {
             find(table, rename.name(), rename.ifExists())
-                    .ifPresent(column -> publish(rename(table, column, rename.newName())));
-            return;
+                    .ifPresent(column -> {
+    Schema before = write.schema();
+    publish(rename(table, column, rename.newName()));
+    new RenamedQueries(planner, write, before).followColumn(table, column.name(), rename.newName());
+    above.arrangeHistory(List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
+});
+return;
         } else if (command instanceof Alteration.ModifyOrderBy order) {
             next = reorder(table, order.key());
         } else if (command instanceof Alteration.ModifyTtl ttl) {
@@ -110,7 +118,8 @@ final class DefinitionChanges {
         Analyzer analyzer = planner.analyzer(write);
         ColumnStorage.alter(write, table, next, analyzer, inPlace);
         publish(next);
-        if (command instanceof Alteration.ModifyTtl && caller.settings().get(QuerySettings.APPLY_NEW_TTL)) {
+above.arrangeHistory(List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
+if (command instanceof Alteration.ModifyTtl && caller.settings().get(QuerySettings.APPLY_NEW_TTL)) {
             new Merges(next, analyzer).expireAll(write, Expressions.TRUE);
         }
     }
@@ -126,7 +135,7 @@ final class DefinitionChanges {
             TableChecks.check(table, planner.describer(write));
             TableChecks.defineTtl(caller, planner.describer(write), write, table);
             ProjectionViews.add(planner, write, table);
-            Dependents.requireReadable(planner, write, List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
+            above.requireReadable(List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
             if (droppedColumn) {
                 Dependents.requireFirable(planner, write, table);
             }

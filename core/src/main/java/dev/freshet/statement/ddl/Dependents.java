@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Keeps DDL from breaking the views above a table. */
-public final class Dependents {
+final class Dependents {
     private Dependents() {}
 
     /** Fails if a managed view, a dictionary or a column's expression needs the object, unless that is leaving too. */
@@ -78,13 +78,7 @@ public final class Dependents {
                                 SqlText.of(call.arguments().get(0)).replaceAll("['`\"]", "")));
     }
 
-    /** Fails if, as the write now stands, a managed view above one of the names no longer compiles. */
-    public static void requireReadable(QueryPlanner planner, Write write, List<QualifiedName> names, ErrorCode code) {
-        require(
-                names.stream().flatMap(name -> write.schema().managedViewsOn(name).stream()),
-                view -> planner.compile(view, write),
-                code);
-    }
+    
 
     /** Fails if a triggered view that the table fires no longer has the columns that it uses. */
     static void requireFirable(QueryPlanner planner, Write write, TableDefinition table) {
@@ -96,7 +90,7 @@ public final class Dependents {
                 ALTER_OF_COLUMN_IS_FORBIDDEN);
     }
 
-    private static <V extends ViewDefinition> void require(Stream<V> views, Consumer<V> check, ErrorCode code) {
+    static <V extends ViewDefinition> void require(Stream<V> views, Consumer<V> check, ErrorCode code) {
         Map<QualifiedName, QueryException> broken = new LinkedHashMap<>();
         views.distinct().forEach(view -> {
             try {

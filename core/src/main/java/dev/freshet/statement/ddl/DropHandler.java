@@ -1,5 +1,7 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.stream.CarriedChanges;
+import dev.freshet.catalog.StreamDefinition;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.Definition;
@@ -61,7 +63,7 @@ public record DropHandler(Caller caller, Background background) {
         return caller.write(schema -> withInnerTables(schema, objects.apply(schema)));
     }
 
-    static List<Definition> withInnerTables(Schema schema, Collection<? extends Definition> definitions) {
+    public static List<Definition> withInnerTables(Schema schema, Collection<? extends Definition> definitions) {
         return Lists.concat(
                 definitions,
                 definitions.stream()
@@ -84,7 +86,7 @@ public record DropHandler(Caller caller, Background background) {
     }
 
     /** Removes the object and what it stores, whatever depends on it. */
-    static void remove(Write write, Definition definition) {
+    public static void remove(Write write, Definition definition) {
         if (definition instanceof TableDefinition table) {
             Projections.views(write.schema(), table).forEach(view -> remove(write, view));
             TableWriter.drop(write, table);
@@ -95,7 +97,9 @@ public record DropHandler(Caller caller, Background background) {
             StageStores.drop(write, view);
             Warnings.clear(write, view);
             innerTable(write.schema(), definition).ifPresent(inner -> remove(write, inner));
-        }
+} else if (definition instanceof StreamDefinition stream) {
+    CarriedChanges.drop(write, stream);
+}
         write.change(state -> state.without(definition));
     }
 }

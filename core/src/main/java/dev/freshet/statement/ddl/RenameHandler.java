@@ -1,5 +1,10 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.catalog.ManagedView;
+import java.util.Map;
+import dev.freshet.catalog.PlainView;
+import dev.freshet.statement.Reply;
+import java.util.TreeMap;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -29,16 +34,20 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** RENAME, EXCHANGE, DETACH and ATTACH. Views are bound by name, so they follow whatever has the name afterwards. */
-public record RenameHandler(Caller caller, QueryPlanner planner, Background background) {
+/**
+ * RENAME, EXCHANGE, DETACH and ATTACH. Views are bound by name, so they follow whatever has the name afterwards. Where nothing has,
+ * a managed view follows its table to the new name.
+ */
+public record RenameHandler(Caller caller, QueryPlanner planner, Reply reply, Background background) {
 
     public void rename(Statement.Rename rename) {
         List<QualifiedName> names = Lists.concat(rename.from(), rename.to()).stream()
                 .map(caller::qualify)
                 .toList();
         try (Write write = caller.write(schema -> DropHandler.withInnerTables(
-                schema,
-                names.stream().flatMap(name -> schema.find(name).stream()).toList()))) {
+                schema, Lists.<Definition>concat(names.stream().flatMap(name -> schema.find(name).stream()).toList(), followers(schema, names, rename.exchange()))))) {
+Schema before = write.schema();
+ViewsAbove above = new ViewsAbove(planner, reply, write);
             for (int i = 0; i < rename.from().size(); i++) {
                 Name from = rename.from().get(i);
                 if (rename.ifExists().contains(from)
@@ -68,10 +77,24 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Background back
                         .filter(table -> names.contains(table.name()))
                         .forEach(table -> TableChecks.check(table, planner.describer(write)));
             }
-            Dependents.requireReadable(planner, write, names, HAVE_DEPENDENT_OBJECTS);
-            write.commit();
-        }
-    }
+            Map<QualifiedName, QualifiedName> moved = new TreeMap<>();
+names.stream()
+        .filter(name -> write.schema().find(name).isEmpty())
+        .flatMap(name -> before.find(name).stream())
+        .forEach(old -> moved.put(old.name(), write.schema().find(old.id()).orElseThrow().name()));
+new RenamedQueries(planner, write, before).followTables(moved);
+above.requireReadable(names, HAVE_DEPENDENT_OBJECTS);
+write.commit();
+} }
+
+/** The views whose definitions may change. An exchange leaves no name behind, and so waits for no refresh of an ordinary view. */
+private static List<Definition> followers(Schema schema, List<QualifiedName> names, boolean isExchange) {
+    return ViewsAbove.of(schema, names).stream()
+            .filter(view -> !isExchange || (view instanceof ManagedView managed && managed.keepsExpiredRows()))
+            .filter(view -> view instanceof ManagedView || view instanceof PlainView)
+            .map(Definition.class::cast)
+            .toList();
+}
 
     public void renameDatabase(Statement.RenameDatabase rename) {
         String from = rename.from();
@@ -169,6 +192,10 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Background back
                                         "There is no detached table " + name));
         try (Write write = new DropHandler(caller, background).lock(schema -> List.of(named.apply(schema)))) {
             Definition definition = named.apply(write.schema());
+if (!command.attach() && definition instanceof ManagedView view && view.keepsExpiredRows()) {
+    throw new QueryException(
+            BAD_ARGUMENTS, "View %s keeps expired rows, and would miss those that expire while it is detached. Use SYSTEM STOP VIEW".formatted(name));
+}
             Projections.views(write.schema(), definition).forEach(view -> DropHandler.remove(write, view));
             write.change(state -> {
                 if (!command.attach()) {

@@ -1,5 +1,9 @@
 package dev.freshet.statement.dml;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import dev.freshet.storage.table.ExpiredRows;
+import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.QualifiedName;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -66,6 +70,9 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         // Fails before a large body is read.
         Schema schema = schemaFor(insert.table());
         List<Field> expected = inSessionZone(wanted(schema, insert));
+if (isAsExpired()) {
+    keepers(schema, caller.table(schema, insert.table()));
+}
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
             receiveInput(select, expected);
@@ -162,7 +169,7 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         Function<Schema, Collection<? extends Definition>> locks =
                 schema -> Lists.concat(locks(schema, caller.table(schema, insert.table())), consumption.locks(schema));
         TableDefinition table = caller.table(caller.schema(), insert.table());
-        AtomicBoolean mayShare = new AtomicBoolean(isSmall && !table.isExternal());
+        AtomicBoolean mayShare = new AtomicBoolean(isSmall && !table.isExternal() && !isAsExpired());
         new LiveFallback(caller, planner, reply)
                 .run(() -> consumption.run(() -> {
                     if (mayShare.getAndSet(false)
@@ -228,16 +235,44 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
                 ? new InsertCascade.Identity.None()
                 : identity(caller.settings(), insert, identifying(write.schema(), table, wanted, rows));
-        long stored = write.schema().storing(table).id();
+        if (isAsExpired()) {
+    reply.activity().wrote(new InsertCascade(write, analyzer, caller.settings()).insertAsExpired(table, rows, identity, keepers(write.schema(), table)));
+    return;
+}
+long stored = write.schema().storing(table).id();
         long before = write.state().version(stored).added();
         new InsertCascade(write, planner.analyzer(write), caller.settings()).insert(table, rows, identity);
         reply.activity().wrote(write.state().version(stored).added() - before);
     }
 
     /** An INSERT into a queue changes nothing here, as the views get its rows only when they are consumed. */
-    private static List<TableDefinition> locks(Schema schema, TableDefinition table) {
-        return table.isQueue() ? List.of() : schema.cascade(table);
+    private List<? extends Definition> locks(Schema schema, TableDefinition table) {
+    if (isAsExpired()) {
+        return Lists.concat(List.of(table), ExpiredRows.locks(schema, table));
     }
+    return table.isQueue() ? List.of() : schema.cascade(table);
+}
+
+private boolean isAsExpired() {
+    return caller.settings().get(QuerySettings.INSERT_AS_EXPIRED) || !caller.settings().get(QuerySettings.INSERT_AS_EXPIRED_VIEW).isEmpty();
+}
+
+/** The views that get rows which are inserted as expired. Without one, the rows would be lost. */
+private List<ManagedView> keepers(Schema schema, TableDefinition table) {
+    String only = caller.settings().get(QuerySettings.INSERT_AS_EXPIRED_VIEW);
+    List<ManagedView> keepers = ExpiredRows.keepers(schema, table).stream()
+            .filter(view -> only.isEmpty()
+                    || only.equals(view.name().database() + "." + view.name().table())
+                    || view.name().equals(new QualifiedName(caller.database(), only)))
+            .toList();
+    if (keepers.isEmpty()) {
+        throw new QueryException(
+                BAD_ARGUMENTS,
+                "Rows cannot be inserted as expired, as no view %skeeps those of %s. Give the table its TTL, and a view keep_expired_rows = 1"
+                        .formatted(only.isEmpty() ? "" : "named " + Quoting.string(only) + " ", table.name()));
+    }
+    return keepers;
+}
 
     /**
      * A default such as now() differs on a retry, so only the given columns count. But a Replicated table drops blocks without being

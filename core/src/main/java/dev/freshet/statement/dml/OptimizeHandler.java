@@ -1,5 +1,7 @@
 package dev.freshet.statement.dml;
 
+import dev.freshet.storage.table.ExpiredRows;
+import dev.freshet.collect.Lists;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.SUPPORT_IS_DISABLED;
@@ -38,7 +40,9 @@ public record OptimizeHandler(Caller caller, QueryPlanner planner) {
         Function<Schema, Definition> named = schema -> caller.get(schema, optimize.table()) instanceof ManagedView view
                 ? view
                 : caller.table(schema, optimize.table());
-        try (Write write = caller.write(schema -> List.of(named.apply(schema)))) {
+        try (Write write = caller.write(schema -> named.apply(schema) instanceof TableDefinition table
+    ? Lists.concat(List.of(table), ExpiredRows.locks(schema, table))
+    : List.of(named.apply(schema)))) {
             Definition definition = named.apply(write.schema());
             if (definition instanceof TableDefinition table) {
                 optimize(write, table, optimize);

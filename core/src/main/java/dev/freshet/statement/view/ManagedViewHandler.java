@@ -1,5 +1,13 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.statement.Reply;
+import java.util.Set;
+import dev.freshet.storage.commit.Write;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.catalog.ManagedView;
@@ -23,7 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The statements on a managed view. A new one stores nothing at first: it reads Live until it is built. */
-record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner, ViewDefinitions definitions)
+record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner, Reply reply, ViewDefinitions definitions)
         implements ViewHandler {
     @Override
     public void create(Statement statement) {
@@ -48,17 +56,38 @@ record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner,
                         write -> {
                             ManagedView defined = view.with(definitions.define(
                                     write, planner.describer(write), view, create.name(), create.security()));
-                            // Sources are not locked, so one may have been dropped by the time of the commit.
-                            write.require(state -> defined.sources().stream()
-                                    .filter(source -> !source.database().equals(Schema.SYSTEM))
-                                    .forEach(state.schema()::get));
+                            requireSources(write, defined);
                             return StageStores.of(defined).completed(defined, caller.settings());
                         },
-                        (write, created) -> {
-                            new ViewRights(write.schema()).requireRun(caller.authority(), created);
-                            AlterViewHandler.check(planner, write, created);
-                        });
+                        (write, created) -> AlterViewHandler.check(planner, write, (ManagedView) write.schema().get(created.name())));
+}
+
+/** Sources are not locked, so one may have been dropped by the time of the commit. */
+private static void requireSources(Write write, ManagedView view) {
+    write.require(state -> view.sources().stream()
+            .filter(source -> !source.database().equals(Schema.SYSTEM))
+            .forEach(state.schema()::get));
+}
+
+@Override
+public void modifyQuery(Name name, Query query) {
+    Set<QualifiedName> sources;
+    try (Snapshot snapshot = caller.read()) {
+        Analyzer analyzer = planner.describer(snapshot);
+        analyzer.query(query);
+        sources = analyzer.named();
     }
+    new ManagedViewChange(caller, planner, reply, name, sources).run((write, old) -> {
+        ManagedView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
+        requireSources(write, changed);
+        return changed;
+    });
+}
+
+@Override
+public void deleteExpired(Name name, Expr where) {
+    new ExpiredRowErasure(caller, planner).run(name, where);
+}
 
     @Override
     public Comparison check(Snapshot snapshot) {

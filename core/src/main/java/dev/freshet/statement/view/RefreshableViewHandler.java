@@ -1,5 +1,7 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.statement.ddl.KeptHistory;
+import dev.freshet.statement.ddl.ViewsAbove;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -25,7 +27,6 @@ import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.statement.Caller;
-import dev.freshet.statement.ddl.Dependents;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.Attachments;
@@ -158,8 +159,9 @@ record RefreshableViewHandler(
     }
 
     private void modify(Function<Write, RefreshableView> change) {
-        try (Write write = caller.write(schema -> List.of())) {
-            write.require(state -> {
+        try (Write write = caller.write(schema -> KeptHistory.locks(schema, view.name()))) {
+ViewsAbove above = new ViewsAbove(planner, definitions.creation().reply(), write);
+write.require(state -> {
                 if (!state.schema().holds(view)) {
                     throw new QueryException(
                             ABORTED, view.name() + " was changed by another statement meanwhile. Try again");
@@ -168,7 +170,7 @@ record RefreshableViewHandler(
             RefreshableView changed = change.apply(write);
             write.change(state -> state.with(changed));
             checkDefinition(write, changed);
-            Dependents.requireReadable(planner, write, List.of(view.name()), HAVE_DEPENDENT_OBJECTS);
+            above.requireReadable(List.of(view.name()), HAVE_DEPENDENT_OBJECTS);
             write.commit();
         }
         scheduler.tick();

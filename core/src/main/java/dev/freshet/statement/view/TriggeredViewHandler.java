@@ -1,5 +1,9 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.sql.tree.Alteration;
+import dev.freshet.statement.ddl.KeptHistory;
+import dev.freshet.collect.Lists;
+import dev.freshet.statement.ddl.ViewsAbove;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -24,7 +28,6 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Reply;
-import dev.freshet.statement.ddl.Dependents;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.view.TargetColumns;
@@ -139,20 +142,25 @@ record TriggeredViewHandler(
 
     @Override
     public void modifyQuery(Name name, Query query) {
-        try (Write write = caller.write(schema -> List.of(view))) {
+        try (Write write = caller.write(schema -> Lists.concat(List.of(view), KeptHistory.locks(schema, view.name())))) {
             if (!(write.schema().find(view.id()).orElse(null) instanceof TriggeredView old
                     && old.name().equals(view.name()))) {
                 throw new QueryException(
                         ABORTED, view.name() + " was changed by another statement meanwhile. Try again");
             }
-            TriggeredView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
+            ViewsAbove above = new ViewsAbove(planner, reply, write);
+TriggeredView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
             Warnings.clear(write, changed);
             write.change(state -> state.with(changed));
             checkDefinition(write, changed);
-            Dependents.requireReadable(planner, write, List.of(changed.name()), HAVE_DEPENDENT_OBJECTS);
-            write.commit();
-        }
-    }
+            above.requireReadable(List.of(changed.name()), HAVE_DEPENDENT_OBJECTS);
+write.commit();
+} }
+
+@Override
+public void convertToManaged(Alteration.ConvertToManaged command) {
+    new ViewConversion(view, caller, planner, reply).run(command);
+}
 
     private void checkDefinition(Write write, TriggeredView view) {
         new ViewRights(write.schema()).requireRun(caller.authority(), view);

@@ -1,5 +1,8 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.access.Definer;
+import dev.freshet.catalog.ManagedView;
+import dev.freshet.sql.tree.Privilege;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -153,7 +156,16 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
                 old.id(), old.name(), stored, old.to() == null ? old.columns() : List.of(), old.comment());
     }
 
-    private record Analyzed(StoredQuery query, Plan plan) {}
+    /** The same for a managed view, whose columns get the new query's names. It keeps its definer if the caller could have named that one. */
+ViewDefinition.Header withQuery(Write write, Analyzer analyzer, ManagedView old, Query query) {
+    Definer definer = old.query().definer();
+    boolean mayName = (definer.user().equals(caller.authority().user().name()) || caller.authority().has(Privilege.SET_DEFINER, Place.EVERYWHERE))
+            && (definer.security() != SqlSecurity.Kind.NONE || caller.authority().has(Privilege.ALLOW_SQL_SECURITY_NONE, Place.EVERYWHERE));
+    StoredQuery stored = stored(write, analyzer, query, mayName ? definer.syntax() : SqlSecurity.UNSTATED).query;
+    return new ViewDefinition.Header(old.id(), old.name(), stored, List.of(), old.comment());
+}
+
+private record Analyzed(StoredQuery query, Plan plan) {}
 
     private Analyzed stored(Write write, Analyzer analyzer, Query query, SqlSecurity security) {
         Plan plan = analyzer.query(query);

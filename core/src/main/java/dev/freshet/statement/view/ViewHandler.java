@@ -1,5 +1,7 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.Expr;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -38,8 +40,16 @@ interface ViewHandler {
 
     default void modifyQuery(Name name, Query query) {
         throw new QueryException(
-                NOT_IMPLEMENTED, name.position(), "MODIFY QUERY is for views with TO or ENGINE. Use CREATE OR REPLACE");
-    }
+                NOT_IMPLEMENTED, name.position(), "MODIFY QUERY is for materialized views. Use CREATE OR REPLACE");
+}
+
+default void deleteExpired(Name name, Expr where) {
+    throw notManaged();
+}
+
+default void convertToManaged(Alteration.ConvertToManaged command) {
+    throw new QueryException(BAD_ARGUMENTS, view().name() + " is not a triggered materialized view");
+}
 
     default void modifyRefresh(Name name, RefreshClause clause) {
         throw new QueryException(

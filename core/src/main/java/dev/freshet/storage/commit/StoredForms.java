@@ -1,9 +1,12 @@
 package dev.freshet.storage.commit;
 
+import dev.freshet.catalog.ManagedView;
+import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.access.Definer;
@@ -41,7 +44,8 @@ public final class StoredForms {
             List<String> queryColumns,
             List<QualifiedName> sources,
             Map<Long, List<String>> knownColumns,
-            Definer definer) {}
+            Definer definer,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<Long> foldedTables) {}
 
     private record Plain(String sql) {}
 
@@ -70,7 +74,8 @@ public final class StoredForms {
                     view.query().columns(),
                     List.copyOf(view.sources()),
                     view.query().knownColumns(),
-                    view.query().definer());
+                    view.query().definer(),
+                    view instanceof ManagedView managed ? managed.foldedTables() : List.of());
         }
         try {
             return Json.MAPPER.writeValueAsString(form);
@@ -114,8 +119,7 @@ public final class StoredForms {
 
     static ViewDefinition view(long id, String json) {
         View stored = read(json, View.class);
-        return ViewDefinition.of(
-                id,
+        ViewDefinition view = ViewDefinition.of( id,
                 Parser.command(stored.sql()).statement(),
                 stored.database(),
                 query -> new StoredQuery(
@@ -126,6 +130,7 @@ public final class StoredForms {
                         stored.queryColumns(),
                         new TreeSet<>(stored.sources()),
                         stored.knownColumns()));
+        return view instanceof ManagedView managed && stored.foldedTables() != null ? managed.folding(stored.foldedTables()) : view;
     }
 
     static StreamDefinition stream(long id, String json) {

@@ -207,7 +207,12 @@ public final class Merges {
                 .rewrite(
                         scan,
                         new Plan.Limit(due, mostRows, 0),
-                        old -> Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs));
+                        old -> {
+    if (table.expiresRows()) {
+        new ExpiredRows(write, analyzer).keep(table, Plans.filter(old, expiry.rowsDue()));
+    }
+    return Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs);
+});
         // A group is folded whole, and only once the rows that are to be deleted have gone.
         if (rows < mostRows) {
             expiry.rollups().forEach(rollup -> fold(write, rollup, partition));

@@ -1,5 +1,6 @@
 package dev.freshet.view.managed;
 
+import java.util.function.Function;
 import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
 
 import dev.freshet.catalog.Checkpoint;
@@ -80,10 +81,13 @@ final class StageWriter {
         return written;
     }
 
-    /** Storage of the same layout gives up its rows as any change would, so what follows the view need not rebuild. */
     void rebuild(Lag lag, Instant start) {
-        boolean sameLayout = lag.checkpoint() != null && view.view() instanceof ManagedView;
-        if (!sameLayout) {
+    rebuild(lag.checkpoint() != null && view.view() instanceof ManagedView, Stage::build, start);
+}
+
+/** Storage of the same layout gives up its rows as any change would, so what follows the view need not rebuild. */
+void rebuild(boolean sameLayout, Function<Stage, Plan> contents, Instant start) {
+    if (!sameLayout) {
             StageStores.drop(write, view.view());
             view.exposed().forEach(stage -> transaction.createTable(RemovedRows.scan(versioned(stage))));
         }
@@ -93,7 +97,7 @@ final class StageWriter {
                 log(stage, UnaryOperator.identity());
             }
             transaction.createTable(versioned(stage));
-            rows.add(insert(stage, stage.build(), true));
+            rows.add(insert(stage, contents.apply(stage), true));
         }
         removed = version.rows();
         publish(sameLayout, rows, Collections.nCopies(rows.size(), 0L), start);

@@ -1,5 +1,9 @@
 package dev.freshet.view.triggered;
 
+import dev.freshet.sql.tree.Expr;
+import org.jspecify.annotations.Nullable;
+import dev.freshet.error.Position;
+import dev.freshet.sql.printer.SqlText;
 import dev.freshet.analyze.merge.ColumnMerges;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
@@ -64,7 +68,27 @@ public final class DesignChecks {
                 .formatted(statement, source, view.name());
     }
 
-    public List<String> findings() {
+    /** Whether the query, run on the whole source, gives no two rows that the target would merge. */
+public boolean givesEachKeyOnce() {
+    Plan.Aggregate groups = topAggregate();
+    Set<String> inKeys = Stream.concat(target.sortingKey().stream(), Stream.ofNullable(target.layout().partitionBy())).map(SqlText::of).collect(Collectors.toSet());
+    return groups != null
+            && groups.groupingSets().isEmpty()
+            && groups.keys().entrySet().stream()
+                    .filter(key -> !Expressions.columns(key.getValue()).isEmpty())
+                    .allMatch(key -> rows.columns().stream()
+                            .anyMatch(column -> inKeys.contains(SqlText.of(new Expr.Identifier(List.of(column.name()), Position.NONE))) && parts(column).anyMatch(key.getKey()::equals)));
+}
+
+private Plan.@Nullable Aggregate topAggregate() {
+    Plan plan = rows;
+    while (!(plan instanceof Plan.Aggregate) && plan instanceof Plan.Unary node) {
+        plan = node.input();
+    }
+    return plan instanceof Plan.Aggregate groups ? groups : null;
+}
+
+public List<String> findings() {
         return Stream.concat(summedNonSums(), missingKeys()).toList();
     }
 
@@ -102,11 +126,8 @@ public final class DesignChecks {
     }
 
     private Stream<String> missingKeys() {
-        Plan plan = rows;
-        while (!(plan instanceof Plan.Aggregate) && plan instanceof Plan.Unary node) {
-            plan = node.input();
-        }
-        if (!(plan instanceof Plan.Aggregate groups) || !target.tableEngine().merges()) {
+    Plan.Aggregate groups = topAggregate();
+    if (groups == null || !target.tableEngine().merges()) {
             return Stream.empty();
         }
         Set<String> inKeys = Identifiers.keyColumns(target).stream()

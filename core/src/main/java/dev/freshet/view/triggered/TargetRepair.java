@@ -1,5 +1,7 @@
 package dev.freshet.view.triggered;
 
+import dev.freshet.storage.table.ExpiredRows;
+import dev.freshet.catalog.ManagedView;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
@@ -92,6 +94,7 @@ public final class TargetRepair {
     private static List<Definition> locks(Schema schema, QualifiedName name) {
         TriggeredView view = triggered(schema, name);
         List<Definition> locks = new ArrayList<>(schema.cascade(schema.writable(name)));
+schema.cascade(schema.writable(name)).forEach(target -> locks.addAll(ExpiredRows.locks(schema, target)));
         locks.add(view);
         view.firedBy().forEach(source -> locks.add(schema.get(source)));
         return locks;
@@ -203,7 +206,12 @@ public final class TargetRepair {
             throw refusal("%s has the engine Null, so other rows that went through it would be lost"
                     .formatted(target.name()));
         }
-        for (RefreshableView reader : schema.all(RefreshableView.class)) {
+        for (ManagedView keeper : ExpiredRows.keepers(schema, target)) {
+    if (write.state().version(schema.get(keeper.innerTable().orElseThrow()).id()).rows() > 0) {
+        throw refusal("the view %s keeps the expired rows of %s, and would count them again. Erase those first".formatted(keeper.name(), target.name()));
+    }
+}
+for (RefreshableView reader : schema.all(RefreshableView.class)) {
             if (reader.appendsIncrementally()
                     && Optional.ofNullable(write.state().runs(reader.id()).result())
                             .filter(result -> result.cursors().containsKey(target.id()))

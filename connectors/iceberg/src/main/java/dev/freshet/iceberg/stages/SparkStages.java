@@ -42,12 +42,7 @@ public final class SparkStages implements StageStore {
     public ManagedView completed(ManagedView view, Settings statement) {
         Setting<String> remote = QuerySettings.SPARK_REMOTE;
         return view.settings().get(remote).isEmpty()
-                ? new ManagedView(
-                        view.header(),
-                        view.clusterBy(),
-                        view.settings()
-                                .with(Map.of(remote.name(), statement.get(remote)))
-                                .changed())
+                ? view.withSettings(view.settings().with(Map.of(remote.name(), statement.get(remote))))
                 : view;
     }
 

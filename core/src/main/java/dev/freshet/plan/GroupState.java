@@ -1,4 +1,4 @@
-package dev.freshet.incremental;
+package dev.freshet.plan;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,10 +6,6 @@ import dev.freshet.function.Accumulator;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.plan.AggregateCall;
-import dev.freshet.plan.Column;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
 import dev.freshet.type.Type;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -21,44 +17,44 @@ import org.jspecify.annotations.Nullable;
  * @param reduction computes the column from source rows
  * @param extreme is the state that a {@linkplain Maintenance#PICK picked} one goes with
  */
-record GroupState(
+public record GroupState(
         Column column,
         Reduction reduction,
         Maintenance maintenance,
         @Nullable GroupState extreme) {
-    GroupState(Column column, Reduction reduction) {
+    public GroupState(Column column, Reduction reduction) {
         this(column, reduction, reduction.maintenance(), null);
     }
 
-    boolean subtracts() {
+    public boolean subtracts() {
         return maintenance == Maintenance.SUBTRACT;
     }
 
-    boolean isRecomputed() {
+    public boolean isRecomputed() {
         return !subtracts() && maintenance != Maintenance.WIDEN;
     }
 
     /** Whether it holds all the group's values, which are slow to finish. */
-    boolean isList() {
+    public boolean isList() {
         return reduction.gathers();
     }
 
     /** Whether a merge must take the stored state first, as a query meets the older rows first. */
-    boolean mergesInOrder() {
+    public boolean mergesInOrder() {
         return maintenance == Maintenance.PICK || (maintenance == Maintenance.MERGE && reduction.dependsOnOrder());
     }
 
-    GroupState in(Column other) {
+    public GroupState in(Column other) {
         return new GroupState(other, reduction, maintenance, extreme);
     }
 
     /** What a partial result holds if it says nothing about this state. */
-    Expression absent() {
+    public Expression absent() {
         return reduction == Reduction.COUNT ? Expressions.literal(0) : new Expression.Literal(column.type(), null);
     }
 
     /** Combines the partial results in a value. The function finds the partial results of another state, given its column. */
-    AggregateCall merge(Expression partial, UnaryOperator<Column> partialOf) {
+    public AggregateCall merge(Expression partial, UnaryOperator<Column> partialOf) {
         return switch (maintenance) {
             case SUBTRACT, ADD -> AggregateCall.of(Accumulator::sum, partial);
             case EXTREME, WIDEN -> AggregateCall.folding(reduction, partial);
@@ -77,7 +73,7 @@ record GroupState(
     }
 
     /** The merge's result in the state's own type. */
-    Expression merged(Column result) {
+    public Expression merged(Column result) {
         if (maintenance == Maintenance.MERGE && isList()) {
             String flat = reduction == Reduction.SET ? "list_distinct(flatten($1))" : "flatten($1)";
             return Expressions.primitive("flatten", Term.of(column.type(), flat), result);

@@ -1,0 +1,188 @@
+package dev.freshet.statement.ddl;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+import dev.freshet.analyze.Analyzer;
+import java.util.ArrayList;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.function.Environment;
+import dev.freshet.storage.table.ExpiredRows;
+import dev.freshet.analyze.expired.FoldChange;
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import dev.freshet.analyze.expired.KeptQuery;
+import dev.freshet.analyze.expired.KeptTable;
+import dev.freshet.analyze.KeptViewAnalyzer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import dev.freshet.catalog.ManagedView;
+import java.util.Map;
+import java.util.Optional;
+import dev.freshet.plan.Plan;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import dev.freshet.catalog.Schema;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.view.managed.VersionedSources;
+import dev.freshet.storage.commit.Write;
+/** Keeps the table of a view's expired rows in line with the definitions, and refuses what would lose those rows or change their meaning. */
+public record KeptHistory(Write write) {
+    /** What DDL on the name must lock beside its own object. */
+    public static List<Definition> locks(Schema schema, QualifiedName name) {
+        return DropHandler.withInnerTables(schema, keepersAbove(schema, name));
+    }
+
+    static List<ManagedView> keepersAbove(Schema schema, QualifiedName name) {
+        return schema.managedViewsOn(name).stream().filter(ManagedView::keepsExpiredRows).toList();
+    }
+
+    /** The tables whose TTL takes rows away from what the definition reads. A view that keeps its expired rows loses none. */
+    static List<TableDefinition> expiringUnder(Schema schema, Definition reader) {
+        List<Definition> found = new ArrayList<>(List.of(reader));
+        for (int i = 0; i < found.size(); i++) {
+            if (i == 0 || !(found.get(i) instanceof ManagedView view && view.keepsExpiredRows())) {
+                schema.readBy(found.get(i)).stream().flatMap(name -> schema.find(name).stream()).filter(each -> !found.contains(each)).forEach(found::add);
+            }
+        }
+        return found.stream()
+                .flatMap(each -> each instanceof TableDefinition table && table.expiresRows() ? Stream.of(table) : Stream.empty())
+                .toList();
+    }
+
+    /** Fails if the view has the only trace of some rows. The action is what would lose them. */
+    public void requireNone(Definition definition, String action) {
+        if (definition instanceof ManagedView view && hasHistory(view)) {
+            throw refusal(view, action + " would lose them");
+        }
+    }
+
+    private boolean hasHistory(ManagedView view) {
+        return tableOf(view).filter(kept -> write.state().version(kept.id()).rows() > 0).isPresent();
+    }
+
+    private Optional<TableDefinition> tableOf(ManagedView view) {
+        return view.innerTable().flatMap(name -> write.schema().find(name, TableDefinition.class));
+    }
+
+    private static QueryException refusal(ManagedView view, String reason) {
+        return new QueryException(
+                HAVE_DEPENDENT_OBJECTS,
+                "View %1$s keeps expired rows, and %2$s. To give them up, run ALTER MATERIALIZED VIEW %1$s DELETE EXPIRED WHERE true".formatted(view.name(), reason));
+    }
+
+    /** Gives a view that the write has just defined or changed the table that it needs, and returns the view as it is then stored. */
+    public ManagedView arrange(Schema before, ManagedView view) {
+        ManagedView old = before.find(view.id()).orElse(null) instanceof ManagedView earlier ? earlier : view.folding(List.of());
+        if (!view.keepsExpiredRows()) {
+            requireNone(old, "switching keep_expired_rows off");
+            tableOf(old).ifPresent(kept -> DropHandler.remove(write, kept));
+            return stored(view, List.of());
+        }
+        Analyzer analyzer = VersionedSources.analyzer(write);
+        KeptViewAnalyzer analysis = analyzer.kept(view);
+        List<TableDefinition> tables = checkedTables(view, analysis);
+        boolean hasHistory = hasHistory(view);
+        List<Long> folded = tables.stream()
+                .filter(table -> table.expiresRows() || (hasHistory && old.foldedTables().contains(table.id())))
+                .map(TableDefinition::id)
+                .toList();
+        if (folded.isEmpty()) {
+            folded = likelyToExpire(analysis, tables);
+        }
+        KeptTable layout = analysis.folding(folded).layout();
+        TableDefinition kept = tableOf(view).orElse(null);
+        ExpiredRows rows = new ExpiredRows(write, analyzer);
+        if (kept == null) {
+            TableDefinition created = layout.definition(write.newId(), view.innerTable().orElseThrow(), write::newId);
+            TableWriter.create(write, created);
+            write.change(state -> state.with(created));
+        } else if (hasHistory) {
+            KeptTable earlier = new Analyzer(before, Environment.INTERNAL, new VersionedSources(write)).kept(old).query().layout();
+            if (!earlier.meaning().equals(layout.meaning())) {
+                try {
+                    rows.rearrange(kept, layout, FoldChange.between(earlier, kept, layout, old.query().equals(view.query())));
+                } catch (FoldChange.Impossible impossible) {
+                    throw refusal(view, String.valueOf(impossible.getMessage()));
+                }
+            }
+        } else if (!layout.isThatOf(kept)) {
+            rows.rearrange(kept, layout, Map.of());
+        }
+        return stored(view, folded);
+    }
+
+    private ManagedView stored(ManagedView view, List<Long> folded) {
+        ManagedView result = view.folding(folded);
+        if (!result.equals(view)) {
+            write.change(state -> state.with(result));
+        }
+        return result;
+    }
+
+    /** While no table has a TTL, the first that can be folded is. So a query that could never be kept is refused at once, and history can be imported. */
+    private static List<Long> likelyToExpire(KeptViewAnalyzer analysis, List<TableDefinition> tables) {
+        List<QueryException> refusals = new ArrayList<>();
+        for (TableDefinition table : tables) {
+            try {
+                analysis.folding(List.of(table.id()));
+                return List.of(table.id());
+            } catch (QueryException refusal) {
+                refusals.add(refusal);
+            }
+        }
+        if (!refusals.isEmpty()) {
+            throw refusals.get(0);
+        }
+        return List.of();
+    }
+
+    /** The local tables that the view reads itself. It fails if rows or values could expire without being folded. */
+    private List<TableDefinition> checkedTables(ManagedView view, KeptViewAnalyzer analysis) {
+        Schema schema = write.schema();
+        
+        for (Definition below : schema.under(view)) {
+            if (below.engine().equals(TableEngine.MERGE)) {
+                throw KeptQuery.refusal(view.name(), "the tables behind %s can change at any time. Name them in a UNION ALL".formatted(below.name()));
+            }
+            if (below instanceof ManagedView inner && !inner.keepsExpiredRows()) {
+                expiringUnder(schema, inner).stream().findFirst().ifPresent(table -> {
+                    throw KeptQuery.refusal(
+                            view.name(),
+                            "it reads %1$s through %2$s, which forgets them. Give %2$s keep_expired_rows, or make it a plain view".formatted(table.name(), inner.name()));
+                });
+            }
+        }
+        Set<TableDefinition> tables = new LinkedHashSet<>();
+        for (Plan.Scan scan : analysis.scans()) {
+            if (schema.find(scan.tableId()).orElse(null) instanceof TableDefinition table && !table.isExternal() && !DictionaryView.isInnerTable(table.name())) {
+                requireOnlyDeletes(view, table, scan);
+                tables.add(table);
+            }
+        }
+        // The tables are not locked, and one of them may be getting a TTL.
+        write.require(state -> {
+            if (!tables.stream().allMatch(state.schema()::holds)) {
+                throw new QueryException(ABORTED, "A table of %s was changed by another statement meanwhile. Try again".formatted(view.name()));
+            }
+        });
+        return List.copyOf(tables);
+    }
+
+    private static void requireOnlyDeletes(ManagedView view, TableDefinition table, Plan.Scan scan) {
+        if (table.layout().ttl().stream().anyMatch(ttl -> !ttl.groupBy().isEmpty())) {
+            throw KeptQuery.refusal(view.name(), "the TTL of %s has a GROUP BY, which changes rows. Use a TTL that deletes them".formatted(table.name()));
+        }
+        for (ColumnDefinition column : table.storedColumns()) {
+            if (column.declaration().ttl() != null && scan.stored().containsValue(column.storedName())) {
+                throw KeptQuery.refusal(
+                        view.name(),
+                        "it uses the column %s of %s, whose own TTL changes its values. Use a TTL that deletes rows".formatted(Quoting.backQuoted(column.name()), table.name()));
+            }
+        }
+    }
+}
