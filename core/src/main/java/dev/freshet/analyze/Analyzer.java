@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import java.util.function.UnaryOperator;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
@@ -8,6 +7,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.dictionary.DictionaryRows;
+import dev.freshet.analyze.expired.KeptViewAnalyzer;
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
@@ -46,6 +46,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +61,9 @@ public final class Analyzer {
      * @param hider stands in for the rows of each managed view. This alone reaches into plain views and dictionaries
      */
     private record Substitutions(
-            Function<Expr.Parameter, Optional<Expression>> parameters, Map<QualifiedName, Plan> blocks, @Nullable UnaryOperator<Plan> hider) {
+            Function<Expr.Parameter, Optional<Expression>> parameters,
+            Map<QualifiedName, Plan> blocks,
+            @Nullable UnaryOperator<Plan> hider) {
         static final Substitutions NONE = new Substitutions(parameter -> Optional.empty(), Map.of());
 
         Substitutions(Function<Expr.Parameter, Optional<Expression>> parameters, Map<QualifiedName, Plan> blocks) {
@@ -178,10 +181,21 @@ public final class Analyzer {
     /** What is folded must be the same for everyone, so neither the caller's rights nor the caller's settings enter this analysis. */
     public KeptViewAnalyzer kept(ManagedView view) {
         Settings settings = QuerySettings.DEFAULTS.with(Map.of(
-                QuerySettings.VIEW_READ_MODE.name(), environment.settings().get(QuerySettings.VIEW_READ_MODE).name()));
+                QuerySettings.VIEW_READ_MODE.name(),
+                environment.settings().get(QuerySettings.VIEW_READ_MODE).name()));
         Analyzer neutral = new Analyzer(
-                schema, environment.with(settings, environment.database()), sources, Authority.unchecked(schema.policies()), Substitutions.NONE, new TreeSet<>(), depth, owner);
-        return new KeptViewAnalyzer(view, schema, hider -> neutral.inside(view, Substitutions.NONE.hiding(hider)).definition());
+                schema,
+                environment.with(settings, environment.database()),
+                sources,
+                Authority.unchecked(schema.policies()),
+                Substitutions.NONE,
+                new TreeSet<>(),
+                depth,
+                owner);
+        return new KeptViewAnalyzer(
+                view,
+                schema,
+                hider -> neutral.inside(view, Substitutions.NONE.hiding(hider)).definition());
     }
 
     /** A query that belongs to the view, and so has its database, settings and rights. */
@@ -264,7 +278,10 @@ public final class Analyzer {
                         view instanceof DictionaryView
                                 ? authority.insideDictionary(query.definer())
                                 : authority.inside(query.definer()),
-                        view instanceof ManagedView ? own : own.hiding(substitutions.hider()), new TreeSet<>(), depth + 1, view));
+                        view instanceof ManagedView ? own : own.hiding(substitutions.hider()),
+                        new TreeSet<>(),
+                        depth + 1,
+                        view));
     }
 
     /** For the expressions in a table's definition, whose bare names must not follow the database of whoever uses it. */
@@ -454,7 +471,8 @@ public final class Analyzer {
     /** The rows of a plain or a managed view, by its query. */
     Plan inlined(ViewDefinition view) {
         // A view that is evaluated once would hide its tables from a view that folds their rows.
-        return isInsideView() && (substitutions.hider() == null || view instanceof ManagedView) ? sources.inlined(view, environment.settings(), () -> definition(view))
+        return isInsideView() && (substitutions.hider() == null || view instanceof ManagedView)
+                ? sources.inlined(view, environment.settings(), () -> definition(view))
                 : definition(view);
     }
 
@@ -481,12 +499,14 @@ public final class Analyzer {
     }
 
     /** The same for a managed view whose query has changed. */
-Set<String> unseen(ManagedView view) {
-    List<String> known = owner == null ? null : owner.query().knownColumns().get(view.id());
-    return view.columnNames().stream().filter(name -> known != null && !known.contains(name)).collect(Collectors.toSet());
-}
+    Set<String> unseen(ManagedView view) {
+        List<String> known = owner == null ? null : owner.query().knownColumns().get(view.id());
+        return view.columnNames().stream()
+                .filter(name -> known != null && !known.contains(name))
+                .collect(Collectors.toSet());
+    }
 
-void note(QualifiedName name) {
+    void note(QualifiedName name) {
         named.add(name);
     }
 

@@ -15,6 +15,7 @@ import dev.freshet.sql.tree.Permission;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Syntax;
+import dev.freshet.type.Types;
 import java.util.List;
 
 /** Narrows a table or a view to the rows that its reader's policies pass, and to the columns that are granted. */
@@ -37,9 +38,20 @@ final class Restrictions {
                     }
                 })
                 .toList());
+        // A policy that passes all rows is the usual way to exempt a user, and must leave the plan as it is.
+        if (passesAll(passes)) {
+            return all;
+        }
         // Without the fence the engine could try the reader's conditions first, and an error would quote a hidden row.
         Plan rows = Plans.fenced(Plans.filter(all.plan(), passes));
         return new Relation(rows, all.scope(), condition -> Plans.filter(rows, condition), all.order());
+    }
+
+    private static boolean passesAll(Expression condition) {
+        return condition.equals(Expressions.TRUE)
+                || condition.equals(new Expression.Literal(Types.BOOL, true))
+                || (Expressions.isCall(condition, "or")
+                        && condition.children().stream().anyMatch(Restrictions::passesAll));
     }
 
     /** A policy's user is a constant, even inside a managed view. */

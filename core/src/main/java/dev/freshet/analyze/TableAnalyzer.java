@@ -97,11 +97,12 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
             return target(view, table, qualifiers);
         }
         if (view instanceof ManagedView managed) {
-    Relation rows = plain(fenced(view, Plans.fresh(analyzer.managedView(managed))), table, view.name(), qualifiers);
-    return new Relation(rows.plan(), rows.scope().without(analyzer.unseen(managed)));
-}
-return plain(fenced(view, analyzer.inlined(view)), table, view.name(), qualifiers);
-}
+            Relation rows =
+                    plain(fenced(view, Plans.fresh(analyzer.managedView(managed))), table, view.name(), qualifiers);
+            return new Relation(rows.plan(), rows.scope().without(analyzer.unseen(managed)));
+        }
+        return plain(fenced(view, analyzer.inlined(view)), table, view.name(), qualifiers);
+    }
 
     /** Settings can add the computed columns to {@code *}, where the ALIAS columns come last. */
     private Scope widenStar(TableDefinition table, Scope scope) {

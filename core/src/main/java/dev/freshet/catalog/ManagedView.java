@@ -1,9 +1,6 @@
 package dev.freshet.catalog;
 
 import dev.freshet.collect.Lists;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.Header;
@@ -12,13 +9,17 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * A view that equals its query at any time. It stores stages, and a read adds what has changed since they were written.
  *
  * @param foldedTables are the ids of the tables whose expired rows it keeps
  */
-public record ManagedView(Header header, List<Expr> clusterBy, Map<String, String> givenSettings, List<Long> foldedTables)
+public record ManagedView(
+        Header header, List<Expr> clusterBy, Map<String, String> givenSettings, List<Long> foldedTables)
         implements RefreshingView {
     private static final String TABLE_PREFIX = INNER_PREFIX + "expired.";
 
@@ -48,18 +49,23 @@ public record ManagedView(Header header, List<Expr> clusterBy, Map<String, Strin
     }
 
     public boolean keepsExpiredRows() {
-        return givenSettings.containsKey(ObjectSettings.KEEP_EXPIRED_ROWS.name()) && settings().get(ObjectSettings.KEEP_EXPIRED_ROWS);
+        return givenSettings.containsKey(ObjectSettings.KEEP_EXPIRED_ROWS.name())
+                && settings().get(ObjectSettings.KEEP_EXPIRED_ROWS);
     }
 
     /** The table of what has expired. */
     @Override
     public Optional<QualifiedName> innerTable() {
-        return keepsExpiredRows() ? Optional.of(new QualifiedName(name().database(), TABLE_PREFIX + id())) : Optional.empty();
+        return keepsExpiredRows()
+                ? Optional.of(new QualifiedName(name().database(), TABLE_PREFIX + id()))
+                : Optional.empty();
     }
 
     @Override
     public Set<QualifiedName> reads() {
-        return innerTable().<Set<QualifiedName>>map(inner -> new TreeSet<>(Lists.concat(sources(), List.of(inner)))).orElseGet(this::sources);
+        return innerTable()
+                .<Set<QualifiedName>>map(inner -> new TreeSet<>(Lists.concat(sources(), List.of(inner))))
+                .orElseGet(this::sources);
     }
 
     @Override

@@ -26,14 +26,14 @@ public record StoredQuery(
         SortedSet<QualifiedName> sources,
         Map<Long, List<String>> knownColumns) {
     public StoredQuery withSyntax(Query other) {
-    return new StoredQuery(other, database, settings, definer, columns, sources, knownColumns);
-}
+        return new StoredQuery(other, database, settings, definer, columns, sources, knownColumns);
+    }
 
-public StoredQuery withSources(SortedSet<QualifiedName> others, Map<Long, List<String>> known) {
-    return new StoredQuery(syntax, database, settings, definer, columns, others, known);
-}
+    public StoredQuery withSources(SortedSet<QualifiedName> others, Map<Long, List<String>> known) {
+        return new StoredQuery(syntax, database, settings, definer, columns, others, known);
+    }
 
-/** Lists the columns that the sources have now, as all that a query written now will see of them. */
+    /** Lists the columns that the sources have now, as all that a query written now will see of them. */
     public static Map<Long, List<String>> columnsOf(Collection<QualifiedName> sources, Schema schema) {
         Map<Long, List<String>> known = new TreeMap<>();
         for (QualifiedName source : sources) {

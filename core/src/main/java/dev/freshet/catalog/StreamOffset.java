@@ -1,7 +1,7 @@
 package dev.freshet.catalog;
 
-import java.util.List;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param carried is set while changes from before a view's present query are pending. It lists the versions of the view at which a read of those can start or end, from the one that was consumed last
  */
 public record StreamOffset(
-        SortedMap<Long, TableVersion> versions, @Nullable String cut, @Nullable String fingerprint, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Long> carried) {
+        SortedMap<Long, TableVersion> versions,
+        @Nullable String cut,
+        @Nullable String fingerprint,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Long> carried) {
     public StreamOffset(SortedMap<Long, TableVersion> versions) {
         this(versions, null, null);
     }

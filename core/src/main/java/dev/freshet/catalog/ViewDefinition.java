@@ -97,10 +97,10 @@ public sealed interface ViewDefinition extends Definition
     }
 
     default ViewDefinition withQuery(StoredQuery other) {
-    return with(new Header(id(), name(), other, columns(), comment()));
-}
+        return with(new Header(id(), name(), other, columns(), comment()));
+    }
 
-default StoredQuery query() {
+    default StoredQuery query() {
         return header().query();
     }
 

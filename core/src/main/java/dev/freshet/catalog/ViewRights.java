@@ -56,7 +56,8 @@ public record ViewRights(Schema schema) {
             throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only through that dictionary");
         }
         if (ManagedView.isInnerTable(name)) {
-            throw new QueryException(ACCESS_DENIED, "The table of a view's expired rows is used only through that view");
+            throw new QueryException(
+                    ACCESS_DENIED, "The table of a view's expired rows is used only through that view");
         }
     }
 

@@ -36,8 +36,8 @@ public final class ObjectSettings {
     public static final Setting<Duration> TARGET_LAG = VIEW.add(
             Setting.seconds("target_lag", 5, "Seconds by which a managed view's storage may trail its tables."));
 
-    public static final Setting<Boolean> KEEP_EXPIRED_ROWS = VIEW.add(
-            Setting.flag("keep_expired_rows", false, "A managed view's totals still count the rows that a TTL has removed."));
+    public static final Setting<Boolean> KEEP_EXPIRED_ROWS = VIEW.add(Setting.flag(
+            "keep_expired_rows", false, "A managed view's totals still count the rows that a TTL has removed."));
 
     public enum Executor {
         LOCAL,
@@ -82,7 +82,9 @@ public final class ObjectSettings {
             "Opens a database whose files lack its last commits. The value is the number that the refusal gives."));
 
     public static final Setting<Duration> UNDROP_TIME = DATABASE.add(Setting.seconds(
-        "database_atomic_delay_before_drop_table_sec", 480, "Seconds for which UNDROP TABLE can bring a table back."));
+            "database_atomic_delay_before_drop_table_sec",
+            480,
+            "Seconds for which UNDROP TABLE can bring a table back."));
     public static final Setting<Long> MAX_CONCURRENT_QUERIES =
             DATABASE.add(Setting.count("max_concurrent_queries", 0, "Statements that may run at once; 0 is no limit."));
     public static final Setting<Long> MAX_SUBSCRIPTIONS = DATABASE.add(

@@ -1,6 +1,5 @@
 package dev.freshet.context;
 
-import static dev.freshet.error.ErrorCode.READONLY;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -99,8 +98,8 @@ public final class QuerySettings {
             GROUP.add(Setting.text("insert_deduplication_token", "", "Identifies an INSERT in place of its rows."));
     public static final Setting<Boolean> INSERT_AS_EXPIRED = GROUP.add(Setting.flag(
             "insert_as_expired", false, "An INSERT's rows go only to the views that keep the table's expired rows."));
-    public static final Setting<String> INSERT_AS_EXPIRED_VIEW = GROUP.add(Setting.text(
-            "insert_as_expired_view", "", "As insert_as_expired, but for the one view of this name."));
+    public static final Setting<String> INSERT_AS_EXPIRED_VIEW = GROUP.add(
+            Setting.text("insert_as_expired_view", "", "As insert_as_expired, but for the one view of this name."));
     public static final Setting<Boolean> INSERT_DEDUPLICATE =
             GROUP.add(Setting.flag("insert_deduplicate", true, "A table's deduplication window applies."));
     public static final Setting<Deduplication> DEDUPLICATE_INSERT = GROUP.add(

@@ -1,12 +1,12 @@
 package dev.freshet.incremental;
 
-import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Lists;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.GroupState;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;

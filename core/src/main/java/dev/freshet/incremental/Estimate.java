@@ -2,8 +2,8 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.plan.GroupState;
 import dev.freshet.function.primitive.Maintenance;
+import dev.freshet.plan.GroupState;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.Collection;

@@ -2,7 +2,6 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Lists;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.function.primitive.Reduction;
@@ -11,6 +10,7 @@ import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.GroupState;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;

@@ -1,6 +1,5 @@
 package dev.freshet.incremental;
 
-import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
@@ -10,6 +9,7 @@ import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.GroupState;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.PruneColumns;

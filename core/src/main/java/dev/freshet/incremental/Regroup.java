@@ -2,13 +2,13 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.plan.GroupState;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.GroupState;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.Collection;

@@ -1,19 +1,21 @@
 package dev.freshet.incremental;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.collect.Maps;
+import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Fingerprint;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.freshet.function.primitive.Maintenance;
-import java.util.Map;
-import dev.freshet.collect.Maps;
-import java.util.Optional;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import static java.util.Objects.requireNonNull;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
 /** Finds, for the stages of a view's new query, those of its old one that hold the same rows, with the same columns or more. */
 public final class StageReuse {
     private final StagedView before;
@@ -49,7 +51,9 @@ public final class StageReuse {
         return before.stages().size() == after.stages().size()
                 && IntStream.range(0, after.stages().size()).allMatch(i -> {
                     Plan.Scan scan = after.stages().get(i).scan();
-                    return scan.equals(found.get(scan.table())) && scan.columns().size() == before.stages().get(i).scan().columns().size();
+                    return scan.equals(found.get(scan.table()))
+                            && scan.columns().size()
+                                    == before.stages().get(i).scan().columns().size();
                 });
     }
 
@@ -59,7 +63,8 @@ public final class StageReuse {
             return Optional.empty();
         }
         Map<Column, String> names = new HashMap<>();
-        wanted.forEach((meaning, column) -> names.put(column, old.scan().stored().get(known.get(meaning))));
+        wanted.forEach(
+                (meaning, column) -> names.put(column, old.scan().stored().get(known.get(meaning))));
         Map<Column, String> stored = new LinkedHashMap<>();
         stage.scan().columns().forEach(column -> stored.put(column, requireNonNull(names.get(column))));
         return Optional.of(new Plan.Scan(old.scan().tableId(), old.scan().table(), stored));
@@ -72,7 +77,12 @@ public final class StageReuse {
         if (own == null || old == null) {
             return own == null ? scan : scan.from("new " + scan.table());
         }
-        return new Plan.Scan(old.tableId(), old.table(), Maps.zip(scan.columns(), own.columnsOf(scan).stream().map(old.stored()::get).toList()));
+        return new Plan.Scan(
+                old.tableId(),
+                old.table(),
+                Maps.zip(
+                        scan.columns(),
+                        own.columnsOf(scan).stream().map(old.stored()::get).toList()));
     }
 
     /** The stage's columns by what they mean, which includes what the rows do. Columns that mean the same are numbered. */
@@ -80,11 +90,18 @@ public final class StageReuse {
         List<? extends Plan> parts = stage instanceof AggregateStage groups ? groups.feeds() : List.of(stage.build());
         Map<String, Column> columns = new HashMap<>();
         for (Column column : stage.scan().columns()) {
-            Plan part = parts.stream().filter(each -> each.columns().contains(column)).findFirst().orElseThrow();
+            Plan part = parts.stream()
+                    .filter(each -> each.columns().contains(column))
+                    .findFirst()
+                    .orElseThrow();
             // A bound is computed as an extreme is, but does not stay exact.
             boolean isBound = stage instanceof AggregateStage groups
-                    && groups.states().stream().anyMatch(state -> state.column().equals(column) && state.maintenance() == Maintenance.WIDEN);
-            String meaning = Fingerprint.of(Plans.replaceScans(Plans.select(part, List.of(column)), scans)) + isBound + stage.identity().contains(column);
+                    && groups.states().stream()
+                            .anyMatch(
+                                    state -> state.column().equals(column) && state.maintenance() == Maintenance.WIDEN);
+            String meaning = Fingerprint.of(Plans.replaceScans(Plans.select(part, List.of(column)), scans))
+                    + isBound
+                    + stage.identity().contains(column);
             while (columns.putIfAbsent(meaning, column) != null) {
                 meaning += "'";
             }

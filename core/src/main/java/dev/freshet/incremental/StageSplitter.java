@@ -2,7 +2,6 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.primitive.Maintenance;
@@ -10,6 +9,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Fingerprint;
+import dev.freshet.plan.GroupState;
 import dev.freshet.plan.JoinGraph;
 import dev.freshet.plan.JoinKey;
 import dev.freshet.plan.Plan;

@@ -1,10 +1,10 @@
 package dev.freshet.incremental;
 
-import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.GroupState;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;

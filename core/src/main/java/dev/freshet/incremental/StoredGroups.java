@@ -1,11 +1,11 @@
 package dev.freshet.incremental;
 
-import dev.freshet.plan.GroupState;
 import dev.freshet.collect.Maps;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.GroupState;
 import dev.freshet.plan.Plan;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

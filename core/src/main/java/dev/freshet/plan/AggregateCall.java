@@ -104,7 +104,8 @@ public record AggregateCall(
 
     /** The least or greatest key, with which the result of ARG_MIN or ARG_MAX goes. */
     public AggregateCall extreme() {
-        return folding(reduction == Reduction.ARG_MIN ? Reduction.MIN : Reduction.MAX, inputs.get(1)).onlyIf(filter);
+        return folding(reduction == Reduction.ARG_MIN ? Reduction.MIN : Reduction.MAX, inputs.get(1))
+                .onlyIf(filter);
     }
 
     public AggregateCall onlyIf(@Nullable Expression condition) {

@@ -1,13 +1,12 @@
 package dev.freshet.schedule;
 
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.collect.Lists;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
@@ -16,6 +15,7 @@ import dev.freshet.function.Environment;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.ExpiredRows;
 import dev.freshet.storage.table.Merges;
 import dev.freshet.storage.table.TtlDefiners;
 import dev.freshet.system.Counters;
@@ -194,7 +194,8 @@ final class MergeScheduler {
 
     /** Gives way to DDL and to SYSTEM STOP MERGES, even at the moment of the commit. */
     private void change(TableDefinition table, Consumer<Write> action) {
-        try (Write write = store.write(schema -> Lists.concat(List.of(table), ExpiredRows.locks(schema, table)), cancellation)) {
+        try (Write write =
+                store.write(schema -> Lists.concat(List.of(table), ExpiredRows.locks(schema, table)), cancellation)) {
             write.change(state -> {
                 if (!isUnchanged(state, table)) {
                     throw new QueryException(QUERY_WAS_CANCELLED, "The table was altered, or its merges were stopped");

@@ -30,7 +30,7 @@ final class RequiredPrivileges {
             Map.entry(Alteration.ResetColumn.class, Privilege.ALTER_UPDATE),
             Map.entry(Alteration.Delete.class, Privilege.ALTER_DELETE),
             Map.entry(Alteration.DeleteExpired.class, Privilege.ALTER_DELETE),
-Map.entry(Alteration.AddColumn.class, Privilege.ALTER_ADD_COLUMN),
+            Map.entry(Alteration.AddColumn.class, Privilege.ALTER_ADD_COLUMN),
             Map.entry(Alteration.DropColumn.class, Privilege.ALTER_DROP_COLUMN),
             Map.entry(Alteration.RenameColumn.class, Privilege.ALTER_RENAME_COLUMN),
             Map.entry(Alteration.ModifyColumn.class, Privilege.ALTER_MODIFY_COLUMN),

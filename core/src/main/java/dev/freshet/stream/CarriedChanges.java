@@ -1,24 +1,25 @@
 package dev.freshet.stream;
 
+import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.catalog.StreamOffset;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.incremental.Stage;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.Map;
-import dev.freshet.collect.Maps;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.incremental.Stage;
-import dev.freshet.catalog.StreamDefinition;
-import dev.freshet.catalog.StreamOffset;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.function.primitive.Term;
-import dev.freshet.type.Types;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Types;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * What a stream had yet to give when its view's query changed, and the change that the new query made. The stages cannot tell either
  * any more, so these rows are stored until the stream has passed them. Each has the view's columns, its id, its sign, and the version
@@ -34,7 +35,8 @@ public final class CarriedChanges {
     /** The columns are the view's. */
     CarriedChanges(StreamDefinition stream, List<Column> columns) {
         values = columns.stream().map(Column::copy).toList();
-        table = Stage.scanOf(Plan.Scan.UNVERSIONED, tableName(stream), Lists.concat(values, List.of(rowId, sign, version)));
+        table = Stage.scanOf(
+                Plan.Scan.UNVERSIONED, tableName(stream), Lists.concat(values, List.of(rowId, sign, version)));
     }
 
     private static String tableName(StreamDefinition stream) {
@@ -68,7 +70,11 @@ public final class CarriedChanges {
     private Plan signed(ChangedRows changed, Plan rows, long by, long at) {
         return Plans.project(
                 rows,
-                Maps.zip(table.columns(), Lists.concat(changed.values(), List.of(changed.rowId(), Expressions.literal(by), Expressions.literal(at)))));
+                Maps.zip(
+                        table.columns(),
+                        Lists.concat(
+                                changed.values(),
+                                List.of(changed.rowId(), Expressions.literal(by), Expressions.literal(at)))));
     }
 
     /** Rows that were stored for other columns of the view. A column that they lack has its default, as in a table that has gained one. */
@@ -77,7 +83,11 @@ public final class CarriedChanges {
         for (Column column : values) {
             outputs.put(
                     column,
-                    old.values.stream().filter(each -> each.name().equals(column.name())).<Expression>map(each -> Expressions.cast(each, column.type())).findFirst().orElseGet(() -> Expressions.defaultOf(column.type())));
+                    old.values.stream()
+                            .filter(each -> each.name().equals(column.name()))
+                            .<Expression>map(each -> Expressions.cast(each, column.type()))
+                            .findFirst()
+                            .orElseGet(() -> Expressions.defaultOf(column.type())));
         }
         outputs.putAll(Maps.zip(List.of(rowId, sign, version), List.of(old.rowId, old.sign, old.version)));
         return Plans.project(rows, outputs);
@@ -86,7 +96,12 @@ public final class CarriedChanges {
     /** Replaces the stored rows. Of those that one version brought, equal ones of opposite signs are left out. */
     void store(Write write, List<Plan> parts) {
         write.transaction().createTable(table);
-        write.transaction().insert(table, Plans.select(cancelled(Plans.union(table.columns(), parts), List.of(rowId, version)), table.columns()));
+        write.transaction()
+                .insert(
+                        table,
+                        Plans.select(
+                                cancelled(Plans.union(table.columns(), parts), List.of(rowId, version)),
+                                table.columns()));
     }
 
     /** The net change of the stored rows and later ones. */
@@ -104,7 +119,9 @@ public final class CarriedChanges {
 
     private Plan cancelled(Plan rows, List<Column> by) {
         Map<Column, Expression> keys = Plans.identity(by);
-        Expressions.exactly(values).forEach(value -> keys.put(value instanceof Column column ? column : new Column("zeros", value.type()), value));
+        Expressions.exactly(values)
+                .forEach(value ->
+                        keys.put(value instanceof Column column ? column : new Column("zeros", value.type()), value));
         AggregateCall sum = AggregateCall.of(Accumulator::sum, sign);
         Column balance = new Column("balance", sum.type());
         Map<Column, Expression> outputs = Plans.identity(Lists.concat(values, by));

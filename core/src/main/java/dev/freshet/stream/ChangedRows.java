@@ -1,9 +1,9 @@
 package dev.freshet.stream;
 
-import dev.freshet.plan.Plans;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.List;
 
 /**
@@ -19,6 +19,11 @@ public record ChangedRows(
     /** What an append-only stream on a view gives: a row is new if none had its identity at the offset. */
     ChangedRows onlyNew() {
         return new ChangedRows(
-                Plans.empty(added.columns()), Plans.matching(Plan.Join.Kind.ANTI, added, identity, removed, identity), shown, identity, values, rowId);
+                Plans.empty(added.columns()),
+                Plans.matching(Plan.Join.Kind.ANTI, added, identity, removed, identity),
+                shown,
+                identity,
+                values,
+                rowId);
     }
 }

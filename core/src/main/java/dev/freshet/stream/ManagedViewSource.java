@@ -1,23 +1,22 @@
 package dev.freshet.stream;
 
-import java.util.function.Function;
-import dev.freshet.plan.Plan;
-import dev.freshet.catalog.StreamDefinition;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.incremental.Change;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.context.Setting;
 import dev.freshet.error.QueryException;
+import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
 import dev.freshet.incremental.Pending;
 import dev.freshet.incremental.RowIdentities;
 import dev.freshet.plan.LiftSorts;
+import dev.freshet.plan.Plan;
 import dev.freshet.plan.PruneColumns;
 import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.Lag;
@@ -26,6 +25,7 @@ import dev.freshet.view.managed.ViewReader;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * A managed view's changes since an offset, which is a version of its storage. A read adds the pending change, and a
@@ -88,29 +88,35 @@ record ManagedViewSource(StreamDefinition stream, CompiledView view, State state
 
     @Override
     public ChangedRows since(StreamOffset offset) {
-    ChangedRows rows = offset.carried() == null
-            ? ofStages(offset)
-            : new CarriedChanges(stream, view.staged().result().columns()).followedBy(offset, ofStages(offset));
-    return stream.appendOnly() ? rows.onlyNew() : rows;
-}
+        ChangedRows rows = offset.carried() == null
+                ? ofStages(offset)
+                : new CarriedChanges(stream, view.staged().result().columns()).followedBy(offset, ofStages(offset));
+        return stream.appendOnly() ? rows.onlyNew() : rows;
+    }
 
-/** The changes since the offset's version, without those that were carried over to it. */
-ChangedRows ofStages(StreamOffset offset) {
-    TableVersion from = requireNonNull(offset.versions().get(view.id()));
-    return rows(scan -> (storedOnly ? Pending.none(view.staged().find(scan.table()).orElseThrow()) : reader.pending(view, scan).orElseThrow())
-            .since(scan, from, state.version(view.id())));
-}
+    /** The changes since the offset's version, without those that were carried over to it. */
+    ChangedRows ofStages(StreamOffset offset) {
+        TableVersion from = requireNonNull(offset.versions().get(view.id()));
+        return rows(scan -> (storedOnly
+                        ? Pending.none(view.staged().find(scan.table()).orElseThrow())
+                        : reader.pending(view, scan).orElseThrow())
+                .since(scan, from, state.version(view.id())));
+    }
 
-/** All the stored rows, as added or else as removed. */
-ChangedRows all(boolean asAdded) {
-    return ViewRows.all(view.view(), result(), new RowIdentities(view.staged()::find), asAdded);
-}
+    /** All the stored rows, as added or else as removed. */
+    ChangedRows all(boolean asAdded) {
+        return ViewRows.all(view.view(), result(), new RowIdentities(view.staged()::find), asAdded);
+    }
 
-private ChangedRows rows(Function<Plan.Scan, Change> stages) {
-    return ViewRows.of(view.view(), result(), new RowIdentities(view.staged()::find), new ChangeRules(stages, reader.evaluator()));
-}
+    private ChangedRows rows(Function<Plan.Scan, Change> stages) {
+        return ViewRows.of(
+                view.view(),
+                result(),
+                new RowIdentities(view.staged()::find),
+                new ChangeRules(stages, reader.evaluator()));
+    }
 
-private Plan result() {
-    return LiftSorts.dropped(PruneColumns.copy(view.staged().result()));
-}
+    private Plan result() {
+        return LiftSorts.dropped(PruneColumns.copy(view.staged().result()));
+    }
 }

@@ -82,7 +82,7 @@ record PlainViewSource(StreamDefinition stream, ViewDefinition view, Plan rows, 
         ChangeRules rules = new ChangeRules(
                 scan -> change(scan, requireNonNull(offset.versions().get(scan.tableId()))), evaluator);
         ChangedRows changed = ViewRows.of(view, rows, new RowIdentities(table -> Optional.empty()), rules);
-return stream.appendOnly() ? changed.onlyNew() : changed;
+        return stream.appendOnly() ? changed.onlyNew() : changed;
     }
 
     /** To an append-only stream, a merge and the return of a detached partition are no changes. */

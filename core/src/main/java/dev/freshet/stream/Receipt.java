@@ -66,8 +66,13 @@ final class Receipt {
         SortedMap<Long, TableVersion> versions = versions(receipt);
         boolean isOwn = receipt.startsWith(stream.id() + "-");
         if (isOwn && isUpTo(versions, start.versions())) {
-            return start.carried() == null ? start : withinCarried(stream, start, requireNonNull(versions.get(versions.firstKey())).version());
-}
+            return start.carried() == null
+                    ? start
+                    : withinCarried(
+                            stream,
+                            start,
+                            requireNonNull(versions.get(versions.firstKey())).version());
+        }
         boolean goesForward =
                 !start.versions().keySet().equals(versions.keySet()) || isUpTo(start.versions(), versions);
         if (!isOwn || !goesForward || !isUpTo(versions, end.versions())) {
@@ -80,16 +85,22 @@ final class Receipt {
     }
 
     /** Of the changes from before the view's present query, only those up to the last version of each query are still told apart. */
-private static StreamOffset withinCarried(StreamDefinition stream, StreamOffset start, long version) {
-    List<Long> carried = requireNonNull(start.carried());
-    int place = carried.indexOf(version);
-    if (place < 0 && version > carried.get(0)) {
-        throw new QueryException(BAD_ARGUMENTS, "The view of stream %s was given another query since that read. Read it again".formatted(stream.name()));
+    private static StreamOffset withinCarried(StreamDefinition stream, StreamOffset start, long version) {
+        List<Long> carried = requireNonNull(start.carried());
+        int place = carried.indexOf(version);
+        if (place < 0 && version > carried.get(0)) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "The view of stream %s was given another query since that read. Read it again"
+                            .formatted(stream.name()));
+        }
+        return place < 0
+                ? start
+                : start.carrying(
+                        place == carried.size() - 1 ? null : List.copyOf(carried.subList(place, carried.size())));
     }
-    return place < 0 ? start : start.carrying(place == carried.size() - 1 ? null : List.copyOf(carried.subList(place, carried.size())));
-}
 
-private static boolean isUpTo(Map<Long, TableVersion> earlier, Map<Long, TableVersion> later) {
+    private static boolean isUpTo(Map<Long, TableVersion> earlier, Map<Long, TableVersion> later) {
         return earlier.keySet().equals(later.keySet())
                 && earlier.entrySet().stream().allMatch(source -> {
                     long[] own = counters(source.getValue());

@@ -1,22 +1,24 @@
 package dev.freshet.stream;
 
-import dev.freshet.plan.Column;
-import dev.freshet.view.managed.CompiledView;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
-import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.Objects;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
+import dev.freshet.collect.Lists;
 import dev.freshet.engine.duckdb.Transaction;
-import dev.freshet.view.managed.ViewReader;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Write;
-import static java.util.Objects.requireNonNull;
+import dev.freshet.type.Quoting;
+import dev.freshet.view.managed.CompiledView;
+import dev.freshet.view.managed.ViewReader;
+import java.util.List;
+import java.util.Objects;
+
 /** Takes a stream over to its view's changed query, so that it gives the net change from the old rows to the new ones. */
 public final class StreamTransfer {
     private final Write write;
@@ -37,7 +39,8 @@ public final class StreamTransfer {
         this.lastVersion = state.version(before.id()).version();
         ManagedViewSource source = stored(before, state);
         Transaction transaction = write.transaction();
-        this.pending = transaction.materialize(Plans.union(old.pending(offset), old.signed(source.ofStages(offset), lastVersion)));
+        this.pending = transaction.materialize(
+                Plans.union(old.pending(offset), old.signed(source.ofStages(offset), lastVersion)));
         this.vanishing = transaction.materialize(old.signed(source.all(false), lastVersion + 1));
     }
 
@@ -45,11 +48,13 @@ public final class StreamTransfer {
     private static void requireSameTypes(StreamDefinition stream, CompiledView before, CompiledView after) {
         for (Column old : before.staged().result().columns()) {
             for (Column column : after.staged().result().columns()) {
-                if (column.name().equals(old.name()) && !column.type().plain().equals(old.type().plain())) {
+                if (column.name().equals(old.name())
+                        && !column.type().plain().equals(old.type().plain())) {
                     throw new QueryException(
                             HAVE_DEPENDENT_OBJECTS,
                             "This would break the stream %s: the column %s would change from %s to %s. Cast it, or give it another name"
-                                    .formatted(stream.name(), Quoting.backQuoted(old.name()), old.type(), column.type()));
+                                    .formatted(
+                                            stream.name(), Quoting.backQuoted(old.name()), old.type(), column.type()));
                 }
             }
         }
@@ -57,9 +62,12 @@ public final class StreamTransfer {
 
     private ManagedViewSource stored(CompiledView view, State state) {
         try {
-            return new ManagedViewSource(stream, view, state, new ViewReader(write, write.clock().instant()), true);
+            return new ManagedViewSource(
+                    stream, view, state, new ViewReader(write, write.clock().instant()), true);
         } catch (QueryException refusal) {
-            throw new QueryException(HAVE_DEPENDENT_OBJECTS, "This would break the stream %s: %s".formatted(stream.name(), refusal.reason()));
+            throw new QueryException(
+                    HAVE_DEPENDENT_OBJECTS,
+                    "This would break the stream %s: %s".formatted(stream.name(), refusal.reason()));
         }
     }
 
@@ -72,9 +80,19 @@ public final class StreamTransfer {
             throw new IllegalStateException(after.view().name() + " must take one version for its new query");
         }
         CarriedChanges next = new CarriedChanges(stream, after.staged().result().columns());
-        next.store(write, List.of(next.adapted(old, pending), next.adapted(old, vanishing), next.signed(source.all(true), version)));
-        List<Long> earlier = Objects.requireNonNullElse(offset.carried(), List.of(requireNonNull(offset.versions().get(after.id())).version()));
-        StreamOffset moved = source.end().carrying(Lists.concat(earlier, List.of(lastVersion, version)).stream().distinct().toList());
+        next.store(
+                write,
+                List.of(
+                        next.adapted(old, pending),
+                        next.adapted(old, vanishing),
+                        next.signed(source.all(true), version)));
+        List<Long> earlier = Objects.requireNonNullElse(
+                offset.carried(),
+                List.of(requireNonNull(offset.versions().get(after.id())).version()));
+        StreamOffset moved = source.end()
+                .carrying(Lists.concat(earlier, List.of(lastVersion, version)).stream()
+                        .distinct()
+                        .toList());
         write.change(state -> state.withOffset(stream.id(), moved));
     }
 }

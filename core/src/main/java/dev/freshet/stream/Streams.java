@@ -47,7 +47,8 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                         "Table %s, the source of stream %s, does not exist".formatted(stream.source(), stream.name())));
         if (stream.onView() && source instanceof ViewDefinition view) {
             return view instanceof ManagedView managed
-                    ? new ManagedViewSource(stream, compiler.compile(managed, snapshot), snapshot.state(), reader, storedOnly)
+                    ? new ManagedViewSource(
+                            stream, compiler.compile(managed, snapshot), snapshot.state(), reader, storedOnly)
                     : PlainViewSource.of(stream, view, snapshot, reader.evaluator());
         }
         if (stream.onView() || !(source instanceof TableDefinition table)) {
@@ -146,9 +147,9 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
         Write write = (Write) snapshot;
         write.requireLocked(stream);
         StreamOffset start = write.state().offset(stream.id());
-if (start.carried() != null && end.carried() == null) {
-    CarriedChanges.drop(write, stream);
-}
+        if (start.carried() != null && end.carried() == null) {
+            CarriedChanges.drop(write, stream);
+        }
 
         write.change(state -> {
             // The source is not locked, so its history may have been cut since the snapshot.

@@ -1,19 +1,20 @@
 package dev.freshet.random;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.Result;
+import dev.freshet.collect.Lists;
+import dev.freshet.error.QueryException;
+import dev.freshet.testing.StreamReplica;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.stream.LongStream;
-import dev.freshet.error.QueryException;
-import dev.freshet.Result;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Random;
-import dev.freshet.testing.StreamReplica;
+
 /**
  * Random queries as views that keep expired rows, and as the old and the new query of a view. For a longer search, run with
  * {@code -Dfreshet.histories=100}.
@@ -37,7 +38,8 @@ class ChangingQueriesTest {
 
     private static void write(Transcript db, Writes writes) {
         for (Step step : writes.round()) {
-            db.run((step.action() == Step.Action.TRUNCATE ? "TRUNCATE TABLE " : "") + step.subject().sql());
+            db.run((step.action() == Step.Action.TRUNCATE ? "TRUNCATE TABLE " : "")
+                    + step.subject().sql());
         }
     }
 
@@ -61,11 +63,13 @@ class ChangingQueriesTest {
         Dice dice = new Dice(seed);
         Writes writes = new Writes(dice);
         try (Transcript db = open(seed, writes)) {
-            List<Table> expiring = seed % 3 == 0 ? List.of(Table.A, Table.B) : List.of(Table.A);
+            List<Table> expiring = seed % 3 == 2 ? List.of(Table.A, Table.B) : List.of(Table.A);
             db.run("CREATE DATABASE model");
             for (Table table : Table.ALL) {
                 db.run("CREATE TABLE model.expired_%1$s AS %1$s".formatted(table.name()));
-                db.run("CREATE VIEW model.%1$s AS SELECT * FROM default.%1$s FINAL".formatted(table.name()).replace(" FINAL", table.merges() ? " FINAL" : "")
+                db.run("CREATE VIEW model.%1$s AS SELECT * FROM default.%1$s FINAL"
+                                .formatted(table.name())
+                                .replace(" FINAL", table.merges() ? " FINAL" : "")
                         + " UNION ALL SELECT * FROM model.expired_" + table.name());
             }
             expiring.forEach(table -> expire(db, table, "0"));
@@ -90,11 +94,13 @@ class ChangingQueriesTest {
                     db.run("USE model");
                     Answer expected = db.plainAnswer(view.definition());
                     db.run("USE default");
-                    for (String step : List.of("", dice.pick("REFRESH MATERIALIZED VIEW $", "REFRESH MATERIALIZED VIEW $ FULL", ""))) {
+                    for (String step : List.of(
+                            "", dice.pick("REFRESH MATERIALIZED VIEW $", "REFRESH MATERIALIZED VIEW $ FULL", ""))) {
                         if (!step.isEmpty()) {
                             db.run(step.replace("$", view.name()));
                         }
-                        String query = "SELECT * FROM " + view.name() + (dice.percent(20) ? " SETTINGS view_read_mode = 'live'" : "");
+                        String query = "SELECT * FROM " + view.name()
+                                + (dice.percent(20) ? " SETTINGS view_read_mode = 'live'" : "");
                         assertThat(Answer.of(db.run(query))).as(story(db)).isEqualTo(expected);
                     }
                 }
@@ -109,7 +115,8 @@ class ChangingQueriesTest {
 
     private static boolean keeps(Transcript db, Named view) {
         try {
-            db.run("CREATE MATERIALIZED VIEW %s SETTINGS keep_expired_rows = 1 AS %s".formatted(view.name(), Named.onTables(view.definition())));
+            db.run("CREATE MATERIALIZED VIEW %s SETTINGS keep_expired_rows = 1 AS %s"
+                    .formatted(view.name(), Named.onTables(view.definition())));
         } catch (QueryException refusal) {
             assertThat(refusal).as(story(db)).hasMessageContaining("cannot keep expired rows");
             return false;
@@ -130,7 +137,10 @@ class ChangingQueriesTest {
                 List<Relation> queries = new ArrayList<>(List.of(first.view().definition()));
                 queries.addAll(first.nearMatches());
                 queries.add(new QueryGenerator(dice, "w" + i).generate().view().definition());
-                if (!first.nearMatches().isEmpty() && queries.stream().allMatch(query -> runs(db, query) && !Named.onTables(query).matches("(?s).*(now|today)\\(.*"))) {
+                if (!first.nearMatches().isEmpty()
+                        && queries.stream()
+                                .allMatch(query -> runs(db, query)
+                                        && !Named.onTables(query).matches("(?s).*(now|today)\\(.*"))) {
                     modifyInTurn(db, dice, writes, first.view().name(), queries);
                     done++;
                 }

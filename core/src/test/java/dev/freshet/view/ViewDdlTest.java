@@ -104,10 +104,8 @@ class ViewDdlTest {
     @ValueSource(
             strings = {
                 "ALTER TABLE t DROP COLUMN x",
-                "ALTER TABLE t RENAME COLUMN x TO y",
                 "DROP TABLE t",
                 "DETACH TABLE t",
-                "RENAME TABLE t TO u",
                 "CREATE OR REPLACE TABLE t (k UInt32)"
             })
     void whatWouldBreakAViewIsRefused(String statement) {

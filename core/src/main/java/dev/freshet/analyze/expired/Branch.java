@@ -1,18 +1,20 @@
 package dev.freshet.analyze.expired;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.HashMap;
-import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.Map;
-import dev.freshet.collect.Maps;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+
 /**
  * The way that a table's rows take through a query, up to some node. Every operator on it treats each row on its own, so the
  * node's rows are those that the live rows give and those that the expired ones give.
@@ -41,7 +43,8 @@ record Branch(OwnRows own, List<Step> steps, Map<Column, Expression> values) {
 
     /** A condition on the own rows moves below the joins, none of which pads them. */
     Branch filtered(Expression predicate) {
-        return where(predicate, (rest, branch) -> rest.equals(Expressions.TRUE) ? branch : branch.then(rest, Plans::filter));
+        return where(
+                predicate, (rest, branch) -> rest.equals(Expressions.TRUE) ? branch : branch.then(rest, Plans::filter));
     }
 
     Branch unnested(Plan.Unnest unnest) {

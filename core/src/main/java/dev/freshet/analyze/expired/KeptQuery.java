@@ -1,22 +1,24 @@
 package dev.freshet.analyze.expired;
 
-import java.util.Collection;
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Maps;
+import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.function.Function;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.collect.Maps;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.error.QueryException;
-import java.util.stream.Stream;
-import dev.freshet.catalog.TableDefinition;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
 /**
  * A view's query over the live and the expired rows of some tables. Each way from such a table must lead to an aggregate, through
  * operators that treat each row on its own. The rows are folded below the first of those that needs another table.
@@ -49,7 +51,9 @@ public final class KeptQuery {
     }
 
     public static QueryException refusal(QualifiedName view, String reason) {
-        return new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "View %s cannot keep expired rows: %s".formatted(view, reason));
+        return new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                "View %s cannot keep expired rows: %s".formatted(view, reason));
     }
 
     public List<TableFold> folds() {
@@ -69,8 +73,9 @@ public final class KeptQuery {
     /** The query, given the table of the folded rows. */
     public Plan plan(TableDefinition kept) {
         KeptTable layout = layout();
-layout.require(kept);
-return Plans.replaceScans(plan, scan -> scan.table().equals(UNBOUND) ? layout.scan(kept, scan.columns()) : scan);
+        layout.require(kept);
+        return Plans.replaceScans(
+                plan, scan -> scan.table().equals(UNBOUND) ? layout.scan(kept, scan.columns()) : scan);
     }
 
     /** What those of the view's columns that are keys of its groups stand for on the fold's source, by their places. */
@@ -95,12 +100,20 @@ return Plans.replaceScans(plan, scan -> scan.table().equals(UNBOUND) ? layout.sc
     }
 
     private Part visit(Plan given) {
-        Plan node = given.map(input -> input, expression -> Expressions.mapSubqueries(expression, query -> closed(query, refusals::ofSubquery)));
+        Plan node = given.map(
+                input -> input,
+                expression -> Expressions.mapSubqueries(expression, query -> closed(query, refusals::ofSubquery)));
         if (node instanceof Plan.Scan scan) {
-            return new Part(scan, Stream.ofNullable(tables.get(scan.tableId())).map(own -> Branch.of(own, scan)).toList());
+            return new Part(
+                    scan,
+                    Stream.ofNullable(tables.get(scan.tableId()))
+                            .map(own -> Branch.of(own, scan))
+                            .toList());
         }
         List<Part> inputs = node.inputs().stream().map(this::visit).toList();
-        if (node.expressions().stream().flatMap(Plans::subqueries).anyMatch(query -> !Plans.outerColumns(query).isEmpty())) {
+        if (node.expressions().stream()
+                .flatMap(Plans::subqueries)
+                .anyMatch(query -> !Plans.outerColumns(query).isEmpty())) {
             inputs.forEach(input -> requireClosed(input, refusals::ofSubquery));
         }
         if (node instanceof Plan.Join join) {
@@ -108,12 +121,16 @@ return Plans.replaceScans(plan, scan -> scan.table().equals(UNBOUND) ? layout.sc
         }
         if (node instanceof Plan.Union union) {
             return new Part(
-                    new Plan.Union(union.columns(), inputs.stream().map(Part::plan).toList()),
+                    new Plan.Union(
+                            union.columns(), inputs.stream().map(Part::plan).toList()),
                     inputs.stream()
-                            .flatMap(input -> input.open.stream().map(branch -> branch.projected(Maps.zip(union.columns(), input.plan.columns()))))
+                            .flatMap(input -> input.open.stream()
+                                    .map(branch -> branch.projected(Maps.zip(union.columns(), input.plan.columns()))))
                             .toList());
         }
-        return node instanceof Plan.Unary unary ? unary(unary.withInput(inputs.get(0).plan), inputs.get(0)) : new Part(node, List.of());
+        return node instanceof Plan.Unary unary
+                ? unary(unary.withInput(inputs.get(0).plan), inputs.get(0))
+                : new Part(node, List.of());
     }
 
     private Part unary(Plan node, Part input) {

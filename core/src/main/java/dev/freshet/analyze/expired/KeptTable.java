@@ -1,42 +1,42 @@
 package dev.freshet.analyze.expired;
 
-import java.util.ArrayList;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import dev.freshet.plan.Column;
-import dev.freshet.sql.tree.ColumnDeclaration;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.sql.tree.Expr;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
-import dev.freshet.type.Field;
-import dev.freshet.plan.GroupState;
-import java.util.HashMap;
 import dev.freshet.catalog.HiddenColumn;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import dev.freshet.sql.parser.Parser;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.error.Position;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.Reduction;
-import java.util.Set;
-import dev.freshet.catalog.TableDefinition;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.GroupState;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.TableLayout;
+import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+
 /** The layout of the table in which a view keeps the rows of all its folds. A row has defaults in the columns of the other folds. */
 public record KeptTable(QualifiedName view, List<TableFold> folds) {
     static final String FOLD = "fold";
     static final String PART = "part";
-
-    
 
     public List<Field> fields() {
         List<Field> fields = new ArrayList<>(List.of(new Field(FOLD, Types.INT64), new Field(PART, Types.INT64)));
@@ -45,7 +45,9 @@ public record KeptTable(QualifiedName view, List<TableFold> folds) {
                     .filter(state -> state.reduction() != Reduction.COUNT)
                     .map(GroupState::column)
                     .collect(Collectors.toSet());
-            fold.names().forEach((column, name) -> fields.add(new Field(name, column.type().orNullIf(mayBeAbsent.contains(column)))));
+            fold.names()
+                    .forEach((column, name) ->
+                            fields.add(new Field(name, column.type().orNullIf(mayBeAbsent.contains(column)))));
         }
         return fields;
     }
@@ -57,9 +59,18 @@ public record KeptTable(QualifiedName view, List<TableFold> folds) {
             requireStorable(field.type());
             columns.add(new ColumnDefinition(
                     ids.getAsLong(),
-                    new ColumnDeclaration(field.name(), field.type(), ColumnDeclaration.Kind.PLAIN, null, null, null, Position.NONE)));
+                    new ColumnDeclaration(
+                            field.name(),
+                            field.type(),
+                            ColumnDeclaration.Kind.PLAIN,
+                            null,
+                            null,
+                            null,
+                            Position.NONE)));
         }
-        TableLayout layout = TableLayout.NONE.withEngine(new Expr.Call("MergeTree", List.of(), Position.NONE)).withKeys(List.of(), null);
+        TableLayout layout = TableLayout.NONE
+                .withEngine(new Expr.Call("MergeTree", List.of(), Position.NONE))
+                .withKeys(List.of(), null);
         return new TableDefinition(id, name, columns, List.of(), layout, null);
     }
 
@@ -76,11 +87,11 @@ public record KeptTable(QualifiedName view, List<TableFold> folds) {
     }
 
     /** Is equal for layouts in which each column means the same. */
-public List<?> meaning() {
-    return List.of(fields(), folds.stream().map(TableFold::meaning).toList());
-}
+    public List<?> meaning() {
+        return List.of(fields(), folds.stream().map(TableFold::meaning).toList());
+    }
 
-public boolean isThatOf(TableDefinition table) {
+    public boolean isThatOf(TableDefinition table) {
         return fields().equals(table.ordinaryFields());
     }
 
@@ -88,7 +99,8 @@ public boolean isThatOf(TableDefinition table) {
         if (!isThatOf(table)) {
             throw new QueryException(
                     CORRUPTED_DATA,
-                    "The expired rows of view %s are stored as %s, and its query now needs %s".formatted(view, table.ordinaryFields(), fields()));
+                    "The expired rows of view %s are stored as %s, and its query now needs %s"
+                            .formatted(view, table.ordinaryFields(), fields()));
         }
     }
 
@@ -97,7 +109,8 @@ public boolean isThatOf(TableDefinition table) {
         Map<Column, String> names = new HashMap<>();
         folds.forEach(fold -> names.putAll(fold.allNames()));
         Map<Column, String> stored = new LinkedHashMap<>();
-        columns.forEach(column -> stored.put(column, table.column(requireNonNull(names.get(column))).storedName()));
+        columns.forEach(column -> stored.put(
+                column, table.column(requireNonNull(names.get(column))).storedName()));
         return new Plan.Scan(table.id(), table.storedName(), stored);
     }
 
@@ -114,8 +127,10 @@ public boolean isThatOf(TableDefinition table) {
     /** Gives rows with a fold's columns all the stored ones of the scan. */
     public static Plan padded(Plan rows, Plan.Scan scan) {
         Map<Column, Expression> outputs = new LinkedHashMap<>();
-        scan.columns().subList(0, scan.columns().size() - HiddenColumn.OF_LIVE_ROWS.size())
-                .forEach(column -> outputs.put(column, rows.columns().contains(column) ? column : Expressions.defaultOf(column.type())));
+        scan.columns()
+                .subList(0, scan.columns().size() - HiddenColumn.OF_LIVE_ROWS.size())
+                .forEach(column -> outputs.put(
+                        column, rows.columns().contains(column) ? column : Expressions.defaultOf(column.type())));
         return Plans.project(rows, outputs);
     }
 }

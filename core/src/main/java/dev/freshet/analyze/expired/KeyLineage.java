@@ -1,18 +1,19 @@
 package dev.freshet.analyze.expired;
 
-import java.util.ArrayList;
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.collect.Maps;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.util.Set;
 import java.util.TreeMap;
+
 /** Traces a view's columns back to the rows of one of its folds, so that a user can name a group as the view does. */
 final class KeyLineage {
     /** Grouping sets wrap a key in these, for the sets that lack it. */
@@ -31,9 +32,13 @@ final class KeyLineage {
             if (node instanceof Plan.Project project) {
                 project.outputs().forEach(this::note);
             } else if (node instanceof Plan.Aggregate aggregate) {
-                aggregate.keys().forEach((key, value) -> note(key, fold.groupKeys().getOrDefault(key, value)));
+                aggregate
+                        .keys()
+                        .forEach((key, value) -> note(key, fold.groupKeys().getOrDefault(key, value)));
             } else if (node instanceof Plan.Union union) {
-                union.inputs().forEach(input -> Maps.zip(union.columns(), input.columns()).forEach(this::note));
+                union.inputs()
+                        .forEach(input ->
+                                Maps.zip(union.columns(), input.columns()).forEach(this::note));
             }
         }
     }
@@ -63,12 +68,16 @@ final class KeyLineage {
         }
         if (value instanceof Column column) {
             // Where the inputs of a union disagree, the name says nothing sure about a row.
-            return Optional.of(origins.getOrDefault(column, List.of()).stream().flatMap(origin -> trace(origin).stream()).distinct().toList())
+            return Optional.of(origins.getOrDefault(column, List.of()).stream()
+                            .flatMap(origin -> trace(origin).stream())
+                            .distinct()
+                            .toList())
                     .filter(values -> values.size() == 1)
                     .map(values -> values.get(0));
         }
         Map<Column, Expression> traced = new HashMap<>();
         columns.forEach(column -> trace(column).ifPresent(origin -> traced.put(column, origin)));
-        return Optional.of(Expressions.substitute(value, traced)).filter(each -> !columns.isEmpty() && fold.own().decide(each));
+        return Optional.of(Expressions.substitute(value, traced))
+                .filter(each -> !columns.isEmpty() && fold.own().decide(each));
     }
 }

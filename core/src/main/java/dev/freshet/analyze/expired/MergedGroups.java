@@ -1,26 +1,28 @@
 package dev.freshet.analyze.expired;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.function.primitive.Reduction;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.GroupState;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.function.primitive.Reduction;
 import java.util.Set;
 import java.util.function.Supplier;
-import dev.freshet.function.primitive.Term;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+
 /**
  * aggregate(live + expired) = merge(aggregate(live), partial results of the folded rows). The live rows keep an aggregate of their
  * own, so a change of them costs what it does in any view, and that stage can still answer queries on the table.
@@ -28,8 +30,16 @@ import static java.util.Objects.requireNonNull;
 final class MergedGroups {
     /** The reductions whose result is the same however often a row comes. */
     private static final Set<Reduction> IGNORE_REPEATS = Set.of(
-            Reduction.MIN, Reduction.MAX, Reduction.ARG_MIN, Reduction.ARG_MAX, Reduction.MIN_PAIR, Reduction.MAX_PAIR,
-            Reduction.BIT_AND, Reduction.BIT_OR, Reduction.FIRST, Reduction.LAST);
+            Reduction.MIN,
+            Reduction.MAX,
+            Reduction.ARG_MIN,
+            Reduction.ARG_MAX,
+            Reduction.MIN_PAIR,
+            Reduction.MAX_PAIR,
+            Reduction.BIT_AND,
+            Reduction.BIT_OR,
+            Reduction.FIRST,
+            Reduction.LAST);
 
     /** The columns in which distinct values travel. The flag is true in the rows that have one. */
     private record Slot(Column value, Column flag) {}
@@ -83,7 +93,9 @@ final class MergedGroups {
 
     /** Adds what the folded rows of one branch give. The scan stands for the table that keeps them. */
     void add(Branch branch, TableFold fold, Supplier<Plan> scan) {
-        List<Expression> conditions = branch.steps().stream().map(step -> fold.keyed(step.expression())).toList();
+        List<Expression> conditions = branch.steps().stream()
+                .map(step -> fold.keyed(step.expression()))
+                .toList();
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         aggregate.keys().forEach((key, value) -> {
             fold.groupKeys().put(key, branch.value(value));
@@ -102,7 +114,9 @@ final class MergedGroups {
                 outputs.put(slot.value, fold.keyed(value));
                 isPresent = Expressions.isPositive(count(where, fold));
             }
-            outputs.put(slot.flag, either(Expressions.and(List.of(isPresent, where.others)), Expressions.TRUE, Expressions.FALSE));
+            outputs.put(
+                    slot.flag,
+                    either(Expressions.and(List.of(isPresent, where.others)), Expressions.TRUE, Expressions.FALSE));
         });
         Plan rows = Plans.filter(scan.get(), fold.isOwn());
         for (int i = 0; i < conditions.size(); i++) {
@@ -114,10 +128,13 @@ final class MergedGroups {
     /** A call's filter in two parts: what is applied as rows are folded, and what is applied to the folded rows. */
     private record Conditions(Expression own, Expression others) {
         static Conditions of(Expression filter, TableFold fold) {
-            Map<Boolean, List<Expression>> parts = Expressions.conjuncts(filter).stream().collect(Collectors.partitioningBy(fold.own()::decide));
+            Map<Boolean, List<Expression>> parts =
+                    Expressions.conjuncts(filter).stream().collect(Collectors.partitioningBy(fold.own()::decide));
             return new Conditions(
                     Expressions.and(requireNonNull(parts.get(true))),
-                    Expressions.and(requireNonNull(parts.get(false)).stream().map(fold::keyed).toList()));
+                    Expressions.and(requireNonNull(parts.get(false)).stream()
+                            .map(fold::keyed)
+                            .toList()));
         }
 
         AggregateCall restrict(AggregateCall call) {
@@ -141,11 +158,13 @@ final class MergedGroups {
         Expression counts = Expressions.and(List.of(Expressions.isPositive(count), where.others));
         Type type = call.type();
         if (call.reduction() == Reduction.COUNT) {
-            return either(Expressions.and(List.of(counts, Expressions.call("isNotNull", value))), count, state.absent());
+            return either(
+                    Expressions.and(List.of(counts, Expressions.call("isNotNull", value))), count, state.absent());
         }
         if (call.reduction() == Reduction.EXACT_SUM || call.reduction() == Reduction.FLOAT_SUM) {
             Expression wide = Expressions.primitive("CAST", Term.cast(type, "$1"), value);
-            return either(counts, Expressions.primitive("multiply", Term.cast(type, "$1 * $2"), wide, count), state.absent());
+            return either(
+                    counts, Expressions.primitive("multiply", Term.cast(type, "$1 * $2"), wide, count), state.absent());
         }
         if (!IGNORE_REPEATS.contains(call.reduction())) {
             throw refusals.ofJoinedValue(functions.getOrDefault(state, "an aggregate"), fold.table());
@@ -156,7 +175,12 @@ final class MergedGroups {
     private static Expression either(Expression condition, Expression value, Expression otherwise) {
         return condition.equals(Expressions.TRUE)
                 ? value
-                : Expressions.primitive("if", Term.of(otherwise.type(), "CASE WHEN ?1 THEN $2 ELSE $3 END"), condition, value, otherwise);
+                : Expressions.primitive(
+                        "if",
+                        Term.of(otherwise.type(), "CASE WHEN ?1 THEN $2 ELSE $3 END"),
+                        condition,
+                        value,
+                        otherwise);
     }
 
     /** The rows with all the columns of a partial result. Those that neither they nor the given values have say nothing. */
@@ -175,6 +199,7 @@ final class MergedGroups {
 
     /** The aggregate's columns, over the live rows and the folded ones. */
     Plan plan() {
-        return Plans.project(states.merged(Plans.union(partials.get(0).columns(), partials), keys, age, ofValues), results);
+        return Plans.project(
+                states.merged(Plans.union(partials.get(0).columns(), partials), keys, age, ofValues), results);
     }
 }

@@ -1,19 +1,20 @@
 package dev.freshet.analyze.expired;
 
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.plan.AggregateCall;
-import java.util.stream.Collectors;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Fingerprint;
-import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.freshet.catalog.TableDefinition;
+
 /**
  * The rows of one table after the steps of a query that need no other table. Their expressions are on the table's scan, as
  * projections are substituted, so two uses of a table with the same conditions are equal.
@@ -35,17 +36,27 @@ record OwnRows(TableDefinition table, Plan.Scan scan, Plan plan, Plan unfiltered
         return condition.equals(Expressions.TRUE)
                 ? this
                 : new OwnRows(
-                        table, scan, Plans.filter(plan, condition), unfiltered, Lists.concat(conditions, List.of(condition)));
+                        table,
+                        scan,
+                        Plans.filter(plan, condition),
+                        unfiltered,
+                        Lists.concat(conditions, List.of(condition)));
     }
 
     OwnRows unnested(Column element, Expression array) {
         return new OwnRows(
-                table, scan, new Plan.Unnest(plan, element, array), new Plan.Unnest(unfiltered, element, array), conditions);
+                table,
+                scan,
+                new Plan.Unnest(plan, element, array),
+                new Plan.Unnest(unfiltered, element, array),
+                conditions);
     }
 
     /** Is equal for the same rows of the same table, also in another analysis. */
     Set<String> meaning() {
-        return Stream.concat(Stream.of(Expressions.TRUE), conditions.stream()).map(this::meaning).collect(Collectors.toSet());
+        return Stream.concat(Stream.of(Expressions.TRUE), conditions.stream())
+                .map(this::meaning)
+                .collect(Collectors.toSet());
     }
 
     String meaning(Expression value) {

@@ -1,24 +1,27 @@
 package dev.freshet.analyze.expired;
 
+import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.AggregateCall;
-import java.util.Collections;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.GroupState;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.freshet.function.primitive.Maintenance;
-import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Accumulators whose partial results merge, each in a column. */
 final class States {
     private final Map<AggregateCall, GroupState> states = new LinkedHashMap<>();
 
     /** Whether results over parts of the rows give the result over all, either as states or as distinct values. */
     static boolean canKeep(AggregateCall call) {
-        return needsValues(call) ? call.inputs().size() == 1 && call.orderBy().isEmpty() : call.maintenance() != Maintenance.RECOMPUTE;
+        return needsValues(call)
+                ? call.inputs().size() == 1 && call.orderBy().isEmpty()
+                : call.maintenance() != Maintenance.RECOMPUTE;
     }
 
     /** A distinct count of two parts needs the values themselves, as both parts may have one. */
@@ -32,7 +35,8 @@ final class States {
             return known;
         }
         GroupState extreme = call.maintenance() == Maintenance.PICK ? add(call.extreme()) : null;
-        GroupState state = new GroupState(new Column("state", call.type()), call.reduction(), call.maintenance(), extreme);
+        GroupState state =
+                new GroupState(new Column("state", call.type()), call.reduction(), call.maintenance(), extreme);
         states.put(call, state);
         return state;
     }
@@ -59,7 +63,9 @@ final class States {
         for (GroupState state : states.values()) {
             AggregateCall merge = state.merge(state.column(), other -> other);
             Column result = new Column("merged", merge.type());
-            calls.put(result, state.reduction().dependsOnOrder() ? merge.orderedBy(List.of(SortKey.ascending(age))) : merge);
+            calls.put(
+                    result,
+                    state.reduction().dependsOnOrder() ? merge.orderedBy(List.of(SortKey.ascending(age))) : merge);
             outputs.put(state.column(), state.merged(result));
         }
         calls.putAll(others);

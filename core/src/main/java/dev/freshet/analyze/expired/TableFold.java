@@ -1,29 +1,30 @@
 package dev.freshet.analyze.expired;
 
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.freshet.collect.Lists;
 import java.util.Locale;
 import java.util.Map;
-import dev.freshet.collect.Maps;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.function.primitive.Reduction;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.type.Types;
+import java.util.function.BiConsumer;
+
 /**
  * What a view keeps of one table's expired rows: for each value of the keys, a row of states, and a row for each distinct value
  * that an aggregate needs. The keys are all that the query uses of a row in any other way, such as a group's key or a join's.
  *
- * <p>The order and the names of the columns are part of the stored format, and {@code GoldenFormatTest} pins them.
+ * <p>The order and the names of the columns are part of the stored format, and {@code StoredHistoryTest} opens rows that were stored so.
  */
 public final class TableFold {
     /** The part of the rows that hold states. Distinct values have the numbers from 1. */
@@ -95,7 +96,8 @@ public final class TableFold {
     }
 
     Column value(Values wanted) {
-        return values.computeIfAbsent(wanted, any -> new Column("value", wanted.value().type()));
+        return values.computeIfAbsent(
+                wanted, any -> new Column("value", wanted.value().type()));
     }
 
     /** True in the rows that hold these values. */
@@ -114,26 +116,35 @@ public final class TableFold {
     }
 
     /** The columns of states and of distinct values, by what they mean. */
-Map<Object, Column> contents() {
-    Map<Object, Column> columns = new LinkedHashMap<>();
-    values.forEach((kept, column) -> columns.put(List.of(own.meaning(kept.value()), own.meaning(kept.condition())), column));
-    states.all().forEach((call, state) -> columns.put(own.meaning(call), state.column()));
-    return columns;
-}
+    Map<Object, Column> contents() {
+        Map<Object, Column> columns = new LinkedHashMap<>();
+        values.forEach((kept, column) ->
+                columns.put(List.of(own.meaning(kept.value()), own.meaning(kept.condition())), column));
+        states.all().forEach((call, state) -> columns.put(own.meaning(call), state.column()));
+        return columns;
+    }
 
-List<?> meaning() {
-    return List.of(own.meaning(), keys.keySet().stream().map(own::meaning).toList(), List.copyOf(contents().keySet()));
-}
+    List<?> meaning() {
+        return List.of(
+                own.meaning(),
+                keys.keySet().stream().map(own::meaning).toList(),
+                List.copyOf(contents().keySet()));
+    }
 
-/** This fold's own columns, with their names in the table that keeps them. */
+    /** This fold's own columns, with their names in the table that keeps them. */
     Map<Column, String> names() {
         Map<Column, String> names = new LinkedHashMap<>();
         BiConsumer<Column, String> add = (column, role) -> names.put(column, number + " " + role + " " + names.size());
         keys.values().forEach(key -> add.accept(key, "key"));
         values.values().forEach(value -> add.accept(value, "value"));
         // A tally stores what a bag does.
-        states.all().values().forEach(state -> add.accept(
-                state.column(), (state.reduction() == Reduction.TALLY ? Reduction.BAG : state.reduction()).name().toLowerCase(Locale.ROOT)));
+        states.all()
+                .values()
+                .forEach(state -> add.accept(
+                        state.column(),
+                        (state.reduction() == Reduction.TALLY ? Reduction.BAG : state.reduction())
+                                .name()
+                                .toLowerCase(Locale.ROOT)));
         return names;
     }
 
@@ -159,17 +170,20 @@ List<?> meaning() {
         Plan rows = Plans.shared(Plans.replaceScans(own.plan(), scan -> Plans.rename(expired, scan.columns())));
         Map<Column, Expression> groups = Maps.zip(List.copyOf(keys.values()), List.copyOf(keys.keySet()));
         // Without keys there is a row of states even for no rows.
-        List<Plan> parts = new ArrayList<>(List.of(asPart(STATES, Plans.filter(states.of(rows, groups), Expressions.isPositive(rowCount)))));
+        List<Plan> parts = new ArrayList<>(
+                List.of(asPart(STATES, Plans.filter(states.of(rows, groups), Expressions.isPositive(rowCount)))));
         values.forEach((wanted, column) -> {
             Map<Column, Expression> pairs = new LinkedHashMap<>(groups);
             pairs.put(column, wanted.value());
-            parts.add(asPart(parts.size(), new Plan.Aggregate(Plans.filter(rows, wanted.condition()), pairs, Map.of())));
+            parts.add(
+                    asPart(parts.size(), new Plan.Aggregate(Plans.filter(rows, wanted.condition()), pairs, Map.of())));
         });
         return Plans.union(parts.get(0).columns(), parts);
     }
 
     private Plan asPart(long which, Plan rows) {
-        Map<Column, Expression> outputs = Maps.zip(List.of(fold, part), List.of(Expressions.literal(number), Expressions.literal(which)));
+        Map<Column, Expression> outputs =
+                Maps.zip(List.of(fold, part), List.of(Expressions.literal(number), Expressions.literal(which)));
         outputs.putAll(Plans.identity(keys.values()));
         values.values().forEach(value -> outputs.put(value, Expressions.defaultOf(value.type())));
         states.all().values().forEach(state -> outputs.put(state.column(), state.absent()));

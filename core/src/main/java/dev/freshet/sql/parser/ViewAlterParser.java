@@ -40,18 +40,19 @@ final class ViewAlterParser {
             return new Statement.ConfigureView(view, Map.of(), List.of(), in.string());
         }
         if (in.accept("DELETE", "EXPIRED")) {
-    in.expect("WHERE");
-    return new Statement.Alter(view, List.of(new Alteration.DeleteExpired(ExpressionParser.aliased(in))));
-}
-if (in.accept("CONVERT", "TO", "MANAGED")) {
-    boolean discards = in.accept("DISCARD");
-    Map<String, String> settings = in.accept("SETTINGS") ? SettingsParser.assignments(in) : Map.of();
-    return new Statement.Alter(view, List.of(new Alteration.ConvertToManaged(settings, discards)));
-}
-if (in.accept("MODIFY", "QUERY")) {
-    in.inlineFunctions();
+            in.expect("WHERE");
+            return new Statement.Alter(view, List.of(new Alteration.DeleteExpired(ExpressionParser.aliased(in))));
+        }
+        if (in.accept("CONVERT", "TO", "MANAGED")) {
+            boolean discards = in.accept("DISCARD");
+            Map<String, String> settings = in.accept("SETTINGS") ? SettingsParser.assignments(in) : Map.of();
+            return new Statement.Alter(view, List.of(new Alteration.ConvertToManaged(settings, discards)));
+        }
+        if (in.accept("MODIFY", "QUERY")) {
+            in.inlineFunctions();
             return new Statement.Alter(view, List.of(new Alteration.ModifyQuery(QueryParser.query(in))));
         }
-        throw in.expected("CLUSTER BY, DROP CLUSTER KEY, RECLUSTER, MODIFY QUERY, MODIFY SETTING, RESET SETTING, DELETE EXPIRED, CONVERT TO MANAGED or COMMENT =");
+        throw in.expected(
+                "CLUSTER BY, DROP CLUSTER KEY, RECLUSTER, MODIFY QUERY, MODIFY SETTING, RESET SETTING, DELETE EXPIRED, CONVERT TO MANAGED or COMMENT =");
     }
 }

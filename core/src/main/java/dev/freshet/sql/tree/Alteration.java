@@ -56,12 +56,12 @@ public sealed interface Alteration {
     record ModifyQuery(Query query) implements Alteration {}
 
     /** DELETE EXPIRED, on a view that keeps expired rows. */
-record DeleteExpired(Expr where) implements Alteration {}
+    record DeleteExpired(Expr where) implements Alteration {}
 
-/** Only with DISCARD may it erase rows that the view's query no longer gives. */
-record ConvertToManaged(Map<String, String> settings, boolean discards) implements Alteration {}
+    /** Only with DISCARD may it erase rows that the view's query no longer gives. */
+    record ConvertToManaged(Map<String, String> settings, boolean discards) implements Alteration {}
 
-record ModifyRefresh(RefreshClause clause) implements Alteration {}
+    record ModifyRefresh(RefreshClause clause) implements Alteration {}
 
     /** The other table is the source of REPLACE and ATTACH .. FROM, and the destination of MOVE. */
     record OnPartition(

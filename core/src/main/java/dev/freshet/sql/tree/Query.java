@@ -80,10 +80,27 @@ public sealed interface Query {
         }
 
         public Select withItems(List<Expr> others) {
-    return new Select(with, distinct, others, from, prewhere, where, groupBy, totals, having, windows, qualify, orderBy, interpolate, limitBy, limit, settings, position);
-}
+            return new Select(
+                    with,
+                    distinct,
+                    others,
+                    from,
+                    prewhere,
+                    where,
+                    groupBy,
+                    totals,
+                    having,
+                    windows,
+                    qualify,
+                    orderBy,
+                    interpolate,
+                    limitBy,
+                    limit,
+                    settings,
+                    position);
+        }
 
-public Select withEntries(List<With> entries) {
+        public Select withEntries(List<With> entries) {
             return new Select(
                     entries,
                     distinct,

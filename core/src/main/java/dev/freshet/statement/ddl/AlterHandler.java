@@ -1,16 +1,13 @@
 package dev.freshet.statement.ddl;
 
-import java.util.ArrayList;
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.ViewDefinition;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Projections;
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.collect.Lists;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Alteration;
@@ -23,7 +20,9 @@ import dev.freshet.statement.dml.PartitionChanges;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.memory.RowLocator;
 import dev.freshet.storage.table.Attachments;
+import dev.freshet.storage.table.ExpiredRows;
 import dev.freshet.storage.table.Merges;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -43,29 +42,35 @@ public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
     }
 
     /** The first name is that of the altered table. A change of rows locks no view, so it waits for no refresh. */
-private List<Definition> locks(Schema schema, List<Name> names, List<Alteration> commands) {
-    List<Definition> locks = new ArrayList<>(names.stream().map(name -> caller.table(schema, name)).toList());
-    TableDefinition table = caller.table(schema, names.get(0));
-    for (Alteration command : commands) {
-        if (command instanceof Alteration.OnPartition on) {
-            if (on.action() == Alteration.PartitionAction.DETACH || (on.action() == Alteration.PartitionAction.ATTACH && on.other() == null)) {
-                locks.addAll(Attachments.readers(schema, table));
+    private List<Definition> locks(Schema schema, List<Name> names, List<Alteration> commands) {
+        List<Definition> locks = new ArrayList<>(
+                names.stream().map(name -> caller.table(schema, name)).toList());
+        TableDefinition table = caller.table(schema, names.get(0));
+        for (Alteration command : commands) {
+            if (command instanceof Alteration.OnPartition on) {
+                if (on.action() == Alteration.PartitionAction.DETACH
+                        || (on.action() == Alteration.PartitionAction.ATTACH && on.other() == null)) {
+                    locks.addAll(Attachments.readers(schema, table));
+                }
+            } else if (command instanceof Alteration.MaterializeTtl) {
+                locks.addAll(ExpiredRows.locks(schema, table));
+            } else if (!(command instanceof Alteration.Update
+                    || command instanceof Alteration.Delete
+                    || command instanceof Alteration.ResetColumn)) {
+                locks.addAll(KeptHistory.locks(schema, table.name()));
             }
-        } else if (command instanceof Alteration.MaterializeTtl) {
-            locks.addAll(ExpiredRows.locks(schema, table));
-        } else if (!(command instanceof Alteration.Update || command instanceof Alteration.Delete || command instanceof Alteration.ResetColumn)) {
-            locks.addAll(KeptHistory.locks(schema, table.name()));
+            if (command instanceof Alteration.DropElement) {
+                locks.addAll(Projections.views(schema, table));
+            } else if (command instanceof Alteration.RenameColumn) {
+                schema.all(ViewDefinition.class).stream()
+                        .filter(view -> view.sources().contains(table.name()))
+                        .forEach(locks::add);
+            }
         }
-        if (command instanceof Alteration.DropElement) {
-            locks.addAll(Projections.views(schema, table));
-        } else if (command instanceof Alteration.RenameColumn) {
-            schema.all(ViewDefinition.class).stream().filter(view -> view.sources().contains(table.name())).forEach(locks::add);
-        }
+        return locks;
     }
-    return locks;
-}
 
-private void attempt(Statement.Alter alter) {
+    private void attempt(Statement.Alter alter) {
         List<Alteration> commands = alter.commands();
         List<Name> names = Stream.concat(
                         Stream.of(alter.table()),
@@ -89,7 +94,8 @@ private void attempt(Statement.Alter alter) {
                             || command instanceof Alteration.ResetColumn
                             || command instanceof Alteration.MaterializeTtl
                             || command instanceof Alteration.ModifyTtl);
-            DefinitionChanges changes = new DefinitionChanges(caller, planner, write, new ViewsAbove(planner, reply, write), inPlace);
+            DefinitionChanges changes =
+                    new DefinitionChanges(caller, planner, write, new ViewsAbove(planner, reply, write), inPlace);
             for (Alteration command : commands) {
                 TableDefinition table = caller.table(write.schema(), alter.table());
                 if (command instanceof Alteration.Update update) {

@@ -1,6 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.statement.Reply;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
@@ -19,6 +18,7 @@ import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.view.refreshable.RetainedHistory;
 import java.util.Collection;
@@ -48,8 +48,10 @@ public record Creation(Caller caller, QueryPlanner planner, Reply reply, Backgro
         // What is taken while the object is built is no name of ours, but a place in another system.
         boolean building = false;
         try (Write write = new DropHandler(caller, background)
-                .lock(schema -> Lists.<Definition>concat(Lists.<Definition>concat(replaced.apply(schema), KeptHistory.locks(schema, name)), alsoLocked.apply(schema)))) {
-ViewsAbove above = new ViewsAbove(planner, reply, write);
+                .lock(schema -> Lists.<Definition>concat(
+                        Lists.<Definition>concat(replaced.apply(schema), KeptHistory.locks(schema, name)),
+                        alsoLocked.apply(schema)))) {
+            ViewsAbove above = new ViewsAbove(planner, reply, write);
             requireOrdinaryName(name);
             write.schema().requireDatabase(name.database());
             if (onExists != Statement.OnExists.REPLACE) {
@@ -60,8 +62,8 @@ ViewsAbove above = new ViewsAbove(planner, reply, write);
                 if (old instanceof RefreshableView view
                         && view.target().table().startsWith(ViewDefinition.INNER_PREFIX)) {
                     RetainedHistory.requireNone(planner, write, view);
-}
-new KeptHistory(write).requireNone(old, "replacing it, unlike MODIFY QUERY,");
+                }
+                new KeptHistory(write).requireNone(old, "replacing it, unlike MODIFY QUERY,");
             }
             building = true;
             D created = build.apply(write);
@@ -78,8 +80,8 @@ new KeptHistory(write).requireNone(old, "replacing it, unlike MODIFY QUERY,");
                 ProjectionViews.add(planner, write, table);
             }
             above.arrangeHistory(List.of(name), HAVE_DEPENDENT_OBJECTS);
-check.accept(write, created);
-above.requireReadable(List.of(name), HAVE_DEPENDENT_OBJECTS);
+            check.accept(write, created);
+            above.requireReadable(List.of(name), HAVE_DEPENDENT_OBJECTS);
             write.commit();
         } catch (QueryException failure) {
             if (building || failure.code() != TABLE_ALREADY_EXISTS || onExists != Statement.OnExists.SKIP) {

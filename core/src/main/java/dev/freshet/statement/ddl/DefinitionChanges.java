@@ -1,6 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.catalog.Schema;
 import static dev.freshet.error.ErrorCode.ALTER_OF_COLUMN_IS_FORBIDDEN;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
@@ -12,6 +11,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
@@ -47,7 +47,7 @@ final class DefinitionChanges {
     private final QueryPlanner planner;
     private final Write write;
     private final ViewsAbove above;
-private final boolean inPlace;
+    private final boolean inPlace;
     /** Columns whose rows all hold one value so far, so that adding them to the sorting key merges nothing differently. */
     private final Set<String> addedWithoutDefault = new HashSet<>();
 
@@ -55,7 +55,7 @@ private final boolean inPlace;
     private boolean droppedColumn;
 
     DefinitionChanges(Caller caller, QueryPlanner planner, Write write, ViewsAbove above, boolean inPlace) {
-this.above = above;
+        this.above = above;
         this.caller = caller;
         this.planner = planner;
         this.write = write;
@@ -82,14 +82,13 @@ this.above = above;
                     .map(column -> modify(table, column, modify))
                     .orElse(table);
         } else if (command instanceof Alteration.RenameColumn rename) {
-            find(table, rename.name(), rename.ifExists())
-                    .ifPresent(column -> {
-    Schema before = write.schema();
-    publish(rename(table, column, rename.newName()));
-    new RenamedQueries(planner, write, before).followColumn(table, column.name(), rename.newName());
-    above.arrangeHistory(List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
-});
-return;
+            find(table, rename.name(), rename.ifExists()).ifPresent(column -> {
+                Schema before = write.schema();
+                publish(rename(table, column, rename.newName()));
+                new RenamedQueries(planner, write, before).followColumn(table, column.name(), rename.newName());
+                above.arrangeHistory(List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
+            });
+            return;
         } else if (command instanceof Alteration.ModifyOrderBy order) {
             next = reorder(table, order.key());
         } else if (command instanceof Alteration.ModifyTtl ttl) {
@@ -118,8 +117,8 @@ return;
         Analyzer analyzer = planner.analyzer(write);
         ColumnStorage.alter(write, table, next, analyzer, inPlace);
         publish(next);
-above.arrangeHistory(List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
-if (command instanceof Alteration.ModifyTtl && caller.settings().get(QuerySettings.APPLY_NEW_TTL)) {
+        above.arrangeHistory(List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
+        if (command instanceof Alteration.ModifyTtl && caller.settings().get(QuerySettings.APPLY_NEW_TTL)) {
             new Merges(next, analyzer).expireAll(write, Expressions.TRUE);
         }
     }

@@ -78,8 +78,6 @@ final class Dependents {
                                 SqlText.of(call.arguments().get(0)).replaceAll("['`\"]", "")));
     }
 
-    
-
     /** Fails if a triggered view that the table fires no longer has the columns that it uses. */
     static void requireFirable(QueryPlanner planner, Write write, TableDefinition table) {
         require(

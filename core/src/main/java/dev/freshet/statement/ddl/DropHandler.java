@@ -1,7 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.stream.CarriedChanges;
-import dev.freshet.catalog.StreamDefinition;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.Definition;
@@ -9,6 +7,7 @@ import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
@@ -18,6 +17,7 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TableWriter;
+import dev.freshet.stream.CarriedChanges;
 import dev.freshet.view.Warnings;
 import dev.freshet.view.managed.StageStores;
 import java.util.Collection;
@@ -97,9 +97,9 @@ public record DropHandler(Caller caller, Background background) {
             StageStores.drop(write, view);
             Warnings.clear(write, view);
             innerTable(write.schema(), definition).ifPresent(inner -> remove(write, inner));
-} else if (definition instanceof StreamDefinition stream) {
-    CarriedChanges.drop(write, stream);
-}
+        } else if (definition instanceof StreamDefinition stream) {
+            CarriedChanges.drop(write, stream);
+        }
         write.change(state -> state.without(definition));
     }
 }

@@ -1,18 +1,19 @@
 package dev.freshet.statement.ddl;
 
 import dev.freshet.catalog.Definition;
-import java.util.List;
 import dev.freshet.catalog.ManagedView;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.sql.tree.Privilege;
-import dev.freshet.query.QueryPlanner;
-import dev.freshet.statement.Reply;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.view.Warnings;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.view.Warnings;
+import java.util.List;
+
 /** Tells, when a TTL and a view of totals first meet, whether the totals will shrink, and how to get the other behaviour. */
 record ExpiryNotices(QueryPlanner planner, Reply reply, Write write) {
     void give(Schema before, ManagedView view) {
@@ -32,7 +33,9 @@ record ExpiryNotices(QueryPlanner planner, Reply reply, Write write) {
             if (!view.keepsExpiredRows()) {
                 Warnings.add(write, view, notice);
             }
-            boolean isKnown = old != null && old.keepsExpiredRows() == view.keepsExpiredRows() && met.stream().anyMatch(each -> each.id() == table.id());
+            boolean isKnown = old != null
+                    && old.keepsExpiredRows() == view.keepsExpiredRows()
+                    && met.stream().anyMatch(each -> each.id() == table.id());
             if (!isKnown && shows(view) && shows(table) && !reply.warnings().contains(notice)) {
                 reply.warnings().add(notice);
             }

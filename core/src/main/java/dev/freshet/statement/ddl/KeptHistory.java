@@ -1,35 +1,37 @@
 package dev.freshet.statement.ddl;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+
 import dev.freshet.analyze.Analyzer;
-import java.util.ArrayList;
+import dev.freshet.analyze.expired.FoldChange;
+import dev.freshet.analyze.expired.KeptQuery;
+import dev.freshet.analyze.expired.KeptTable;
+import dev.freshet.analyze.expired.KeptViewAnalyzer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
-import dev.freshet.function.Environment;
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.analyze.expired.FoldChange;
-import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
-import dev.freshet.analyze.expired.KeptQuery;
-import dev.freshet.analyze.expired.KeptTable;
-import dev.freshet.analyze.KeptViewAnalyzer;
-import java.util.LinkedHashSet;
-import java.util.List;
 import dev.freshet.catalog.ManagedView;
-import java.util.Map;
-import java.util.Optional;
-import dev.freshet.plan.Plan;
 import dev.freshet.catalog.QualifiedName;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
 import dev.freshet.catalog.Schema;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.storage.table.TableWriter;
-import dev.freshet.view.managed.VersionedSources;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Environment;
+import dev.freshet.plan.Plan;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.ExpiredRows;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.type.Quoting;
+import dev.freshet.view.managed.VersionedSources;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
 /** Keeps the table of a view's expired rows in line with the definitions, and refuses what would lose those rows or change their meaning. */
 public record KeptHistory(Write write) {
     /** What DDL on the name must lock beside its own object. */
@@ -38,7 +40,9 @@ public record KeptHistory(Write write) {
     }
 
     static List<ManagedView> keepersAbove(Schema schema, QualifiedName name) {
-        return schema.managedViewsOn(name).stream().filter(ManagedView::keepsExpiredRows).toList();
+        return schema.managedViewsOn(name).stream()
+                .filter(ManagedView::keepsExpiredRows)
+                .toList();
     }
 
     /** The tables whose TTL takes rows away from what the definition reads. A view that keeps its expired rows loses none. */
@@ -46,11 +50,16 @@ public record KeptHistory(Write write) {
         List<Definition> found = new ArrayList<>(List.of(reader));
         for (int i = 0; i < found.size(); i++) {
             if (i == 0 || !(found.get(i) instanceof ManagedView view && view.keepsExpiredRows())) {
-                schema.readBy(found.get(i)).stream().flatMap(name -> schema.find(name).stream()).filter(each -> !found.contains(each)).forEach(found::add);
+                schema.readBy(found.get(i)).stream()
+                        .flatMap(name -> schema.find(name).stream())
+                        .filter(each -> !found.contains(each))
+                        .forEach(found::add);
             }
         }
         return found.stream()
-                .flatMap(each -> each instanceof TableDefinition table && table.expiresRows() ? Stream.of(table) : Stream.empty())
+                .flatMap(each -> each instanceof TableDefinition table && table.expiresRows()
+                        ? Stream.of(table)
+                        : Stream.empty())
                 .toList();
     }
 
@@ -62,7 +71,9 @@ public record KeptHistory(Write write) {
     }
 
     private boolean hasHistory(ManagedView view) {
-        return tableOf(view).filter(kept -> write.state().version(kept.id()).rows() > 0).isPresent();
+        return tableOf(view)
+                .filter(kept -> write.state().version(kept.id()).rows() > 0)
+                .isPresent();
     }
 
     private Optional<TableDefinition> tableOf(ManagedView view) {
@@ -72,12 +83,14 @@ public record KeptHistory(Write write) {
     private static QueryException refusal(ManagedView view, String reason) {
         return new QueryException(
                 HAVE_DEPENDENT_OBJECTS,
-                "View %1$s keeps expired rows, and %2$s. To give them up, run ALTER MATERIALIZED VIEW %1$s DELETE EXPIRED WHERE true".formatted(view.name(), reason));
+                "View %1$s keeps expired rows, and %2$s. To give them up, run ALTER MATERIALIZED VIEW %1$s DELETE EXPIRED WHERE true"
+                        .formatted(view.name(), reason));
     }
 
     /** Gives a view that the write has just defined or changed the table that it needs, and returns the view as it is then stored. */
     public ManagedView arrange(Schema before, ManagedView view) {
-        ManagedView old = before.find(view.id()).orElse(null) instanceof ManagedView earlier ? earlier : view.folding(List.of());
+        ManagedView old =
+                before.find(view.id()).orElse(null) instanceof ManagedView earlier ? earlier : view.folding(List.of());
         if (!view.keepsExpiredRows()) {
             requireNone(old, "switching keep_expired_rows off");
             tableOf(old).ifPresent(kept -> DropHandler.remove(write, kept));
@@ -88,7 +101,8 @@ public record KeptHistory(Write write) {
         List<TableDefinition> tables = checkedTables(view, analysis);
         boolean hasHistory = hasHistory(view);
         List<Long> folded = tables.stream()
-                .filter(table -> table.expiresRows() || (hasHistory && old.foldedTables().contains(table.id())))
+                .filter(table ->
+                        table.expiresRows() || (hasHistory && old.foldedTables().contains(table.id())))
                 .map(TableDefinition::id)
                 .toList();
         if (folded.isEmpty()) {
@@ -98,14 +112,22 @@ public record KeptHistory(Write write) {
         TableDefinition kept = tableOf(view).orElse(null);
         ExpiredRows rows = new ExpiredRows(write, analyzer);
         if (kept == null) {
-            TableDefinition created = layout.definition(write.newId(), view.innerTable().orElseThrow(), write::newId);
+            TableDefinition created =
+                    layout.definition(write.newId(), view.innerTable().orElseThrow(), write::newId);
             TableWriter.create(write, created);
             write.change(state -> state.with(created));
         } else if (hasHistory) {
-            KeptTable earlier = new Analyzer(before, Environment.INTERNAL, new VersionedSources(write)).kept(old).query().layout();
+            KeptTable earlier = new Analyzer(before, Environment.INTERNAL, new VersionedSources(write))
+                    .kept(old)
+                    .query()
+                    .layout();
             if (!earlier.meaning().equals(layout.meaning())) {
                 try {
-                    rows.rearrange(kept, layout, FoldChange.between(earlier, kept, layout, old.query().equals(view.query())));
+                    rows.rearrange(
+                            kept,
+                            layout,
+                            FoldChange.between(
+                                    earlier, kept, layout, old.query().equals(view.query())));
                 } catch (FoldChange.Impossible impossible) {
                     throw refusal(view, String.valueOf(impossible.getMessage()));
                 }
@@ -125,9 +147,12 @@ public record KeptHistory(Write write) {
     }
 
     /** While no table has a TTL, the first that can be folded is. So a query that could never be kept is refused at once, and history can be imported. */
-    private static List<Long> likelyToExpire(KeptViewAnalyzer analysis, List<TableDefinition> tables) {
+    private List<Long> likelyToExpire(KeptViewAnalyzer analysis, List<TableDefinition> tables) {
         List<QueryException> refusals = new ArrayList<>();
-        for (TableDefinition table : tables) {
+        // A mirrored table takes no TTL, and its columns change without DDL here.
+        for (TableDefinition table : tables.stream()
+                .filter(each -> write.state().mirror(each.name().database()).isEmpty())
+                .toList()) {
             try {
                 analysis.folding(List.of(table.id()));
                 return List.of(table.id());
@@ -144,22 +169,28 @@ public record KeptHistory(Write write) {
     /** The local tables that the view reads itself. It fails if rows or values could expire without being folded. */
     private List<TableDefinition> checkedTables(ManagedView view, KeptViewAnalyzer analysis) {
         Schema schema = write.schema();
-        
+
         for (Definition below : schema.under(view)) {
             if (below.engine().equals(TableEngine.MERGE)) {
-                throw KeptQuery.refusal(view.name(), "the tables behind %s can change at any time. Name them in a UNION ALL".formatted(below.name()));
+                throw KeptQuery.refusal(
+                        view.name(),
+                        "the tables behind %s can change at any time. Name them in a UNION ALL"
+                                .formatted(below.name()));
             }
             if (below instanceof ManagedView inner && !inner.keepsExpiredRows()) {
                 expiringUnder(schema, inner).stream().findFirst().ifPresent(table -> {
                     throw KeptQuery.refusal(
                             view.name(),
-                            "it reads %1$s through %2$s, which forgets them. Give %2$s keep_expired_rows, or make it a plain view".formatted(table.name(), inner.name()));
+                            "it reads %1$s through %2$s, which forgets them. Give %2$s keep_expired_rows, or make it a plain view"
+                                    .formatted(table.name(), inner.name()));
                 });
             }
         }
         Set<TableDefinition> tables = new LinkedHashSet<>();
         for (Plan.Scan scan : analysis.scans()) {
-            if (schema.find(scan.tableId()).orElse(null) instanceof TableDefinition table && !table.isExternal() && !DictionaryView.isInnerTable(table.name())) {
+            if (schema.find(scan.tableId()).orElse(null) instanceof TableDefinition table
+                    && !table.isExternal()
+                    && !DictionaryView.isInnerTable(table.name())) {
                 requireOnlyDeletes(view, table, scan);
                 tables.add(table);
             }
@@ -167,7 +198,9 @@ public record KeptHistory(Write write) {
         // The tables are not locked, and one of them may be getting a TTL.
         write.require(state -> {
             if (!tables.stream().allMatch(state.schema()::holds)) {
-                throw new QueryException(ABORTED, "A table of %s was changed by another statement meanwhile. Try again".formatted(view.name()));
+                throw new QueryException(
+                        ABORTED,
+                        "A table of %s was changed by another statement meanwhile. Try again".formatted(view.name()));
             }
         });
         return List.copyOf(tables);
@@ -175,13 +208,17 @@ public record KeptHistory(Write write) {
 
     private static void requireOnlyDeletes(ManagedView view, TableDefinition table, Plan.Scan scan) {
         if (table.layout().ttl().stream().anyMatch(ttl -> !ttl.groupBy().isEmpty())) {
-            throw KeptQuery.refusal(view.name(), "the TTL of %s has a GROUP BY, which changes rows. Use a TTL that deletes them".formatted(table.name()));
+            throw KeptQuery.refusal(
+                    view.name(),
+                    "the TTL of %s has a GROUP BY, which changes rows. Use a TTL that deletes them"
+                            .formatted(table.name()));
         }
         for (ColumnDefinition column : table.storedColumns()) {
             if (column.declaration().ttl() != null && scan.stored().containsValue(column.storedName())) {
                 throw KeptQuery.refusal(
                         view.name(),
-                        "it uses the column %s of %s, whose own TTL changes its values. Use a TTL that deletes rows".formatted(Quoting.backQuoted(column.name()), table.name()));
+                        "it uses the column %s of %s, whose own TTL changes its values. Use a TTL that deletes rows"
+                                .formatted(Quoting.backQuoted(column.name()), table.name()));
             }
         }
     }

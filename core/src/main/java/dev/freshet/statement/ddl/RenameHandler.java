@@ -1,10 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.catalog.ManagedView;
-import java.util.Map;
-import dev.freshet.catalog.PlainView;
-import dev.freshet.statement.Reply;
-import java.util.TreeMap;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -12,6 +7,8 @@ import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.PlainView;
 import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
@@ -26,11 +23,14 @@ import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.type.Quoting;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -45,9 +45,14 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Reply reply, Ba
                 .map(caller::qualify)
                 .toList();
         try (Write write = caller.write(schema -> DropHandler.withInnerTables(
-                schema, Lists.<Definition>concat(names.stream().flatMap(name -> schema.find(name).stream()).toList(), followers(schema, names, rename.exchange()))))) {
-Schema before = write.schema();
-ViewsAbove above = new ViewsAbove(planner, reply, write);
+                schema,
+                Lists.<Definition>concat(
+                        names.stream()
+                                .flatMap(name -> schema.find(name).stream())
+                                .toList(),
+                        followers(schema, names, rename.exchange()))))) {
+            Schema before = write.schema();
+            ViewsAbove above = new ViewsAbove(planner, reply, write);
             for (int i = 0; i < rename.from().size(); i++) {
                 Name from = rename.from().get(i);
                 if (rename.ifExists().contains(from)
@@ -78,23 +83,26 @@ ViewsAbove above = new ViewsAbove(planner, reply, write);
                         .forEach(table -> TableChecks.check(table, planner.describer(write)));
             }
             Map<QualifiedName, QualifiedName> moved = new TreeMap<>();
-names.stream()
-        .filter(name -> write.schema().find(name).isEmpty())
-        .flatMap(name -> before.find(name).stream())
-        .forEach(old -> moved.put(old.name(), write.schema().find(old.id()).orElseThrow().name()));
-new RenamedQueries(planner, write, before).followTables(moved);
-above.requireReadable(names, HAVE_DEPENDENT_OBJECTS);
-write.commit();
-} }
+            names.stream()
+                    .filter(name -> write.schema().find(name).isEmpty())
+                    .flatMap(name -> before.find(name).stream())
+                    .forEach(old -> moved.put(
+                            old.name(),
+                            write.schema().find(old.id()).orElseThrow().name()));
+            new RenamedQueries(planner, write, before).followTables(moved);
+            above.requireReadable(names, HAVE_DEPENDENT_OBJECTS);
+            write.commit();
+        }
+    }
 
-/** The views whose definitions may change. An exchange leaves no name behind, and so waits for no refresh of an ordinary view. */
-private static List<Definition> followers(Schema schema, List<QualifiedName> names, boolean isExchange) {
-    return ViewsAbove.of(schema, names).stream()
-            .filter(view -> !isExchange || (view instanceof ManagedView managed && managed.keepsExpiredRows()))
-            .filter(view -> view instanceof ManagedView || view instanceof PlainView)
-            .map(Definition.class::cast)
-            .toList();
-}
+    /** The views whose definitions may change. An exchange leaves no name behind, and so waits for no refresh of an ordinary view. */
+    private static List<Definition> followers(Schema schema, List<QualifiedName> names, boolean isExchange) {
+        return ViewsAbove.of(schema, names).stream()
+                .filter(view -> !isExchange || (view instanceof ManagedView managed && managed.keepsExpiredRows()))
+                .filter(view -> view instanceof ManagedView || view instanceof PlainView)
+                .map(Definition.class::cast)
+                .toList();
+    }
 
     public void renameDatabase(Statement.RenameDatabase rename) {
         String from = rename.from();
@@ -192,10 +200,12 @@ private static List<Definition> followers(Schema schema, List<QualifiedName> nam
                                         "There is no detached table " + name));
         try (Write write = new DropHandler(caller, background).lock(schema -> List.of(named.apply(schema)))) {
             Definition definition = named.apply(write.schema());
-if (!command.attach() && definition instanceof ManagedView view && view.keepsExpiredRows()) {
-    throw new QueryException(
-            BAD_ARGUMENTS, "View %s keeps expired rows, and would miss those that expire while it is detached. Use SYSTEM STOP VIEW".formatted(name));
-}
+            if (!command.attach() && definition instanceof ManagedView view && view.keepsExpiredRows()) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        "View %s keeps expired rows, and would miss those that expire while it is detached. Use SYSTEM STOP VIEW"
+                                .formatted(name));
+            }
             Projections.views(write.schema(), definition).forEach(view -> DropHandler.remove(write, view));
             write.change(state -> {
                 if (!command.attach()) {

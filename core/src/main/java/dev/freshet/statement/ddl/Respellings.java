@@ -1,25 +1,27 @@
 package dev.freshet.statement.ddl;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.util.Comparator;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.lexer.Lexer;
+import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
-import java.util.stream.IntStream;
-import dev.freshet.sql.lexer.Lexer;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.type.Quoting;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.sql.parser.Parser;
-import dev.freshet.error.Position;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.sql.tree.Query;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
 import java.util.Set;
-import dev.freshet.sql.printer.SqlText;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.freshet.sql.lexer.Token;
-import static java.util.stream.Collectors.joining;
+
 /** Guesses at a query's text after a rename, the most natural first. A guess may be wrong, or not even parse. */
 final class Respellings {
     /** Each further way in which the name is used doubles the guesses. */
@@ -40,7 +42,9 @@ final class Respellings {
 
     private Respellings(Query query) {
         text = SqlText.oneLine(query);
-        tokens = Stream.generate(new Lexer(text)::next).takeWhile(token -> !token.is(Token.Kind.END)).toList();
+        tokens = Stream.generate(new Lexer(text)::next)
+                .takeWhile(token -> !token.is(Token.Kind.END))
+                .toList();
     }
 
     static Stream<Query> ofColumn(Query query, String from, String to) {
@@ -61,9 +65,12 @@ final class Respellings {
                 Token token = guesses.tokens.get(i);
                 boolean isQualified = guesses.isQualified(i, from);
                 if (guesses.isName(i, from.table())) {
-                    boolean isBare = guesses.is(i + 1, ".") || (!isQualified && to.database().equals(database));
+                    boolean isBare = guesses.is(i + 1, ".")
+                            || (!isQualified && to.database().equals(database));
                     guesses.replace(isQualified ? i - 2 : i, i, isBare ? Quoting.backQuoted(to.table()) : spelled(to));
-                } else if (token.is(Token.Kind.STRING) && Set.of(from.table(), from.database() + "." + from.table()).contains(token.value())) {
+                } else if (token.is(Token.Kind.STRING)
+                        && Set.of(from.table(), from.database() + "." + from.table())
+                                .contains(token.value())) {
                     // The functions of dictionaries take a name as a string.
                     guesses.replace(i, i, Quoting.string(to.database() + "." + to.table()));
                 }
@@ -73,7 +80,8 @@ final class Respellings {
     }
 
     /** Puts a subquery in the table's place that gives the column its old name, as a USING needs. */
-    static Stream<Query> behindSubquery(Query query, String database, QualifiedName table, List<String> columns, String from, String to) {
+    static Stream<Query> behindSubquery(
+            Query query, String database, QualifiedName table, List<String> columns, String from, String to) {
         Respellings guesses = new Respellings(query);
         String items = columns.stream()
                 .map(name -> (name.equals(from) ? Quoting.backQuoted(to) + " AS " : "") + Quoting.backQuoted(name))
@@ -81,13 +89,20 @@ final class Respellings {
         for (int i = 0; i < guesses.tokens.size(); i++) {
             boolean isQualified = guesses.isQualified(i, table);
             int first = isQualified ? i - 2 : i;
-            if (guesses.isName(i, table.table()) && (isQualified || table.database().equals(database)) && (guesses.is(first - 1, "FROM") || guesses.is(first - 1, "JOIN"))) {
+            if (guesses.isName(i, table.table())
+                    && (isQualified || table.database().equals(database))
+                    && (guesses.is(first - 1, "FROM") || guesses.is(first - 1, "JOIN"))) {
                 int alias = guesses.is(i + 1, "AS") ? i + 2 : i;
                 boolean isFinal = guesses.is(alias + 1, "FINAL");
                 guesses.replace(
                         first,
                         isFinal ? alias + 1 : alias,
-                        "(SELECT %s FROM %s%s) AS %s".formatted(items, spelled(table), isFinal ? " FINAL" : "", guesses.tokens.get(alias).text()));
+                        "(SELECT %s FROM %s%s) AS %s"
+                                .formatted(
+                                        items,
+                                        spelled(table),
+                                        isFinal ? " FINAL" : "",
+                                        guesses.tokens.get(alias).text()));
             }
         }
         return guesses.all();
@@ -98,10 +113,17 @@ final class Respellings {
         BiFunction<List<Expr>, Boolean, List<Expr>> renamed = (items, unwraps) -> IntStream.range(0, items.size())
                 .mapToObj(i -> present.get(i).equals(wanted.get(i))
                         ? items.get(i)
-                        : new Expr.Aliased(unwraps && items.get(i) instanceof Expr.Aliased aliased ? aliased.expression() : items.get(i), wanted.get(i), Position.NONE))
+                        : new Expr.Aliased(
+                                unwraps && items.get(i) instanceof Expr.Aliased aliased
+                                        ? aliased.expression()
+                                        : items.get(i),
+                                wanted.get(i),
+                                Position.NONE))
                 .toList();
         List<Expr> items = query.first().items();
-        List<Expr> names = present.stream().<Expr>map(name -> new Expr.Identifier(List.of(name), Position.NONE)).toList();
+        List<Expr> names = present.stream()
+                .<Expr>map(name -> new Expr.Identifier(List.of(name), Position.NONE))
+                .toList();
         return Stream.concat(
                 items.size() == present.size() && items.stream().noneMatch(Expr.Star.class::isInstance)
                         ? Stream.of(withItems(query, renamed.apply(items, true)))
@@ -111,7 +133,8 @@ final class Respellings {
 
     private static Query withItems(Query query, List<Expr> items) {
         return query instanceof Query.SetOperation both
-                ? new Query.SetOperation(both.operator(), both.distinct(), withItems(both.left(), items), both.right(), both.position())
+                ? new Query.SetOperation(
+                        both.operator(), both.distinct(), withItems(both.left(), items), both.right(), both.position())
                 : query.first().withItems(items);
     }
 
@@ -124,7 +147,9 @@ final class Respellings {
     }
 
     private boolean isName(int place, String name) {
-        return place >= 0 && tokens.get(place).isName() && tokens.get(place).value().equals(name);
+        return place >= 0
+                && tokens.get(place).isName()
+                && tokens.get(place).value().equals(name);
     }
 
     private boolean isQualified(int place, QualifiedName table) {
@@ -138,7 +163,11 @@ final class Respellings {
                 is(last + 1, "."),
                 is(first - 1, "AS"),
                 is(first - 1, "FROM") || is(first - 1, "JOIN"));
-        edits.add(new Edit(tokens.get(first).end() - tokens.get(first).text().length(), tokens.get(last).end(), replacement, use));
+        edits.add(new Edit(
+                tokens.get(first).end() - tokens.get(first).text().length(),
+                tokens.get(last).end(),
+                replacement,
+                use));
     }
 
     /** Makes the edits of each set of uses, the largest sets first, and those that rename an alias last. */
@@ -147,15 +176,22 @@ final class Respellings {
         List<Use> uses = edits.stream().map(Edit::use).distinct().toList();
         int sets = uses.size() < Integer.numberOfTrailingZeros(MAX_GUESSES) ? 1 << uses.size() : MAX_GUESSES;
         return IntStream.range(0, sets)
-                .mapToObj(left -> IntStream.range(0, uses.size()).filter(i -> i >= Integer.SIZE || (left >> i & 1) == 0).mapToObj(uses::get).toList())
+                .mapToObj(left -> IntStream.range(0, uses.size())
+                        .filter(i -> i >= Integer.SIZE || (left >> i & 1) == 0)
+                        .mapToObj(uses::get)
+                        .toList())
                 .filter(chosen -> !chosen.isEmpty())
-                .sorted(Comparator.comparing((List<Use> chosen) -> chosen.stream().anyMatch(Use::isAlias)).thenComparing(chosen -> -chosen.size()))
+                .sorted(Comparator.comparing(
+                                (List<Use> chosen) -> chosen.stream().anyMatch(Use::isAlias))
+                        .thenComparing(chosen -> -chosen.size()))
                 .flatMap(this::edited);
     }
 
     private Stream<Query> edited(List<Use> chosen) {
         StringBuilder result = new StringBuilder(text);
-        edits.stream().filter(edit -> chosen.contains(edit.use)).forEach(edit -> result.replace(edit.start, edit.end, edit.text));
+        edits.stream()
+                .filter(edit -> chosen.contains(edit.use))
+                .forEach(edit -> result.replace(edit.start, edit.end, edit.text));
         try {
             return Stream.of(Parser.query(result.toString()));
         } catch (QueryException wrong) {

@@ -1,6 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.stream.CarriedChanges;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 import static java.util.Objects.requireNonNull;
@@ -29,6 +28,7 @@ import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.Attachments;
+import dev.freshet.stream.CarriedChanges;
 import dev.freshet.stream.StreamSource;
 import dev.freshet.stream.Streams;
 import dev.freshet.system.tables.StreamsTable;
@@ -82,7 +82,7 @@ public record StreamHandler(Caller caller, QueryPlanner planner, Reply reply, Cr
                     "Stream %s is on %s, not on %s".formatted(model.name(), model.source(), stream.source()));
         }
         StreamOffset offset = state.offset(model.id());
-CarriedChanges.copy(write, model, stream);
+        CarriedChanges.copy(write, model, stream);
         write.change(latest -> Attachments.inherit(latest, offset.versions().keySet(), model.id(), stream.id()));
         source.staleness(offset).ifPresent(cause -> {
             throw new QueryException(

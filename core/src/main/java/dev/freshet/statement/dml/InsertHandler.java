@@ -1,9 +1,6 @@
 package dev.freshet.statement.dml;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.catalog.ManagedView;
-import dev.freshet.catalog.QualifiedName;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -13,6 +10,8 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.data.InputCall;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
@@ -41,6 +40,7 @@ import dev.freshet.statement.LiveFallback;
 import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.ExpiredRows;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
@@ -70,9 +70,9 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         // Fails before a large body is read.
         Schema schema = schemaFor(insert.table());
         List<Field> expected = inSessionZone(wanted(schema, insert));
-if (isAsExpired()) {
-    keepers(schema, caller.table(schema, insert.table()));
-}
+        if (isAsExpired()) {
+            keepers(schema, caller.table(schema, insert.table()));
+        }
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
             receiveInput(select, expected);
@@ -236,10 +236,12 @@ if (isAsExpired()) {
                 ? new InsertCascade.Identity.None()
                 : identity(caller.settings(), insert, identifying(write.schema(), table, wanted, rows));
         if (isAsExpired()) {
-    reply.activity().wrote(new InsertCascade(write, analyzer, caller.settings()).insertAsExpired(table, rows, identity, keepers(write.schema(), table)));
-    return;
-}
-long stored = write.schema().storing(table).id();
+            reply.activity()
+                    .wrote(new InsertCascade(write, analyzer, caller.settings())
+                            .insertAsExpired(table, rows, identity, keepers(write.schema(), table)));
+            return;
+        }
+        long stored = write.schema().storing(table).id();
         long before = write.state().version(stored).added();
         new InsertCascade(write, planner.analyzer(write), caller.settings()).insert(table, rows, identity);
         reply.activity().wrote(write.state().version(stored).added() - before);
@@ -247,32 +249,34 @@ long stored = write.schema().storing(table).id();
 
     /** An INSERT into a queue changes nothing here, as the views get its rows only when they are consumed. */
     private List<? extends Definition> locks(Schema schema, TableDefinition table) {
-    if (isAsExpired()) {
-        return Lists.concat(List.of(table), ExpiredRows.locks(schema, table));
+        if (isAsExpired()) {
+            return Lists.concat(List.of(table), ExpiredRows.locks(schema, table));
+        }
+        return table.isQueue() ? List.of() : schema.cascade(table);
     }
-    return table.isQueue() ? List.of() : schema.cascade(table);
-}
 
-private boolean isAsExpired() {
-    return caller.settings().get(QuerySettings.INSERT_AS_EXPIRED) || !caller.settings().get(QuerySettings.INSERT_AS_EXPIRED_VIEW).isEmpty();
-}
-
-/** The views that get rows which are inserted as expired. Without one, the rows would be lost. */
-private List<ManagedView> keepers(Schema schema, TableDefinition table) {
-    String only = caller.settings().get(QuerySettings.INSERT_AS_EXPIRED_VIEW);
-    List<ManagedView> keepers = ExpiredRows.keepers(schema, table).stream()
-            .filter(view -> only.isEmpty()
-                    || only.equals(view.name().database() + "." + view.name().table())
-                    || view.name().equals(new QualifiedName(caller.database(), only)))
-            .toList();
-    if (keepers.isEmpty()) {
-        throw new QueryException(
-                BAD_ARGUMENTS,
-                "Rows cannot be inserted as expired, as no view %skeeps those of %s. Give the table its TTL, and a view keep_expired_rows = 1"
-                        .formatted(only.isEmpty() ? "" : "named " + Quoting.string(only) + " ", table.name()));
+    private boolean isAsExpired() {
+        return caller.settings().get(QuerySettings.INSERT_AS_EXPIRED)
+                || !caller.settings().get(QuerySettings.INSERT_AS_EXPIRED_VIEW).isEmpty();
     }
-    return keepers;
-}
+
+    /** The views that get rows which are inserted as expired. Without one, the rows would be lost. */
+    private List<ManagedView> keepers(Schema schema, TableDefinition table) {
+        String only = caller.settings().get(QuerySettings.INSERT_AS_EXPIRED_VIEW);
+        List<ManagedView> keepers = ExpiredRows.keepers(schema, table).stream()
+                .filter(view -> only.isEmpty()
+                        || only.equals(
+                                view.name().database() + "." + view.name().table())
+                        || view.name().equals(new QualifiedName(caller.database(), only)))
+                .toList();
+        if (keepers.isEmpty()) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "Rows cannot be inserted as expired, as no view %skeeps those of %s. Give the table its TTL, and a view keep_expired_rows = 1"
+                            .formatted(only.isEmpty() ? "" : "named " + Quoting.string(only) + " ", table.name()));
+        }
+        return keepers;
+    }
 
     /**
      * A default such as now() differs on a retry, so only the given columns count. But a Replicated table drops blocks without being

@@ -1,7 +1,5 @@
 package dev.freshet.statement.dml;
 
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.collect.Lists;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.SUPPORT_IS_DISABLED;
@@ -16,6 +14,7 @@ import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
@@ -27,6 +26,7 @@ import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.ExpiredRows;
 import dev.freshet.storage.table.Merges;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.view.managed.StageStores;
@@ -41,8 +41,8 @@ public record OptimizeHandler(Caller caller, QueryPlanner planner) {
                 ? view
                 : caller.table(schema, optimize.table());
         try (Write write = caller.write(schema -> named.apply(schema) instanceof TableDefinition table
-    ? Lists.concat(List.of(table), ExpiredRows.locks(schema, table))
-    : List.of(named.apply(schema)))) {
+                ? Lists.concat(List.of(table), ExpiredRows.locks(schema, table))
+                : List.of(named.apply(schema)))) {
             Definition definition = named.apply(write.schema());
             if (definition instanceof TableDefinition table) {
                 optimize(write, table, optimize);

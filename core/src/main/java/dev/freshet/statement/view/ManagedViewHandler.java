@@ -1,27 +1,25 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.analyze.Analyzer;
-import dev.freshet.sql.tree.Expr;
-import dev.freshet.sql.tree.Name;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.sql.tree.Query;
-import dev.freshet.statement.Reply;
-import java.util.Set;
-import dev.freshet.storage.commit.Write;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
+import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.storage.commit.Write;
 import dev.freshet.view.check.Comparison;
 import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.KnownChanges;
@@ -29,9 +27,11 @@ import dev.freshet.view.managed.RefreshChoice;
 import dev.freshet.view.managed.StageStores;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** The statements on a managed view. A new one stores nothing at first: it reads Live until it is built. */
-record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner, Reply reply, ViewDefinitions definitions)
+record ManagedViewHandler(
+        ManagedView view, Caller caller, QueryPlanner planner, Reply reply, ViewDefinitions definitions)
         implements ViewHandler {
     @Override
     public void create(Statement statement) {
@@ -59,35 +59,36 @@ record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner,
                             requireSources(write, defined);
                             return StageStores.of(defined).completed(defined, caller.settings());
                         },
-                        (write, created) -> AlterViewHandler.check(planner, write, (ManagedView) write.schema().get(created.name())));
-}
-
-/** Sources are not locked, so one may have been dropped by the time of the commit. */
-private static void requireSources(Write write, ManagedView view) {
-    write.require(state -> view.sources().stream()
-            .filter(source -> !source.database().equals(Schema.SYSTEM))
-            .forEach(state.schema()::get));
-}
-
-@Override
-public void modifyQuery(Name name, Query query) {
-    Set<QualifiedName> sources;
-    try (Snapshot snapshot = caller.read()) {
-        Analyzer analyzer = planner.describer(snapshot);
-        analyzer.query(query);
-        sources = analyzer.named();
+                        (write, created) -> AlterViewHandler.check(
+                                planner, write, (ManagedView) write.schema().get(created.name())));
     }
-    new ManagedViewChange(caller, planner, reply, name, sources).run((write, old) -> {
-        ManagedView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
-        requireSources(write, changed);
-        return changed;
-    });
-}
 
-@Override
-public void deleteExpired(Name name, Expr where) {
-    new ExpiredRowErasure(caller, planner).run(name, where);
-}
+    /** Sources are not locked, so one may have been dropped by the time of the commit. */
+    private static void requireSources(Write write, ManagedView view) {
+        write.require(state -> view.sources().stream()
+                .filter(source -> !source.database().equals(Schema.SYSTEM))
+                .forEach(state.schema()::get));
+    }
+
+    @Override
+    public void modifyQuery(Name name, Query query) {
+        Set<QualifiedName> sources;
+        try (Snapshot snapshot = caller.read()) {
+            Analyzer analyzer = planner.describer(snapshot);
+            analyzer.query(query);
+            sources = analyzer.named();
+        }
+        new ManagedViewChange(caller, planner, reply, name, sources).run((write, old) -> {
+            ManagedView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
+            requireSources(write, changed);
+            return changed;
+        });
+    }
+
+    @Override
+    public void deleteExpired(Name name, Expr where) {
+        new ExpiredRowErasure(caller, planner).run(name, where);
+    }
 
     @Override
     public Comparison check(Snapshot snapshot) {

@@ -1,7 +1,5 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.statement.ddl.KeptHistory;
-import dev.freshet.statement.ddl.ViewsAbove;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -27,6 +25,8 @@ import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.ddl.KeptHistory;
+import dev.freshet.statement.ddl.ViewsAbove;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.Attachments;
@@ -160,8 +160,8 @@ record RefreshableViewHandler(
 
     private void modify(Function<Write, RefreshableView> change) {
         try (Write write = caller.write(schema -> KeptHistory.locks(schema, view.name()))) {
-ViewsAbove above = new ViewsAbove(planner, definitions.creation().reply(), write);
-write.require(state -> {
+            ViewsAbove above = new ViewsAbove(planner, definitions.creation().reply(), write);
+            write.require(state -> {
                 if (!state.schema().holds(view)) {
                     throw new QueryException(
                             ABORTED, view.name() + " was changed by another statement meanwhile. Try again");

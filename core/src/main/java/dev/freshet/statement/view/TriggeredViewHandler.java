@@ -1,9 +1,5 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.sql.tree.Alteration;
-import dev.freshet.statement.ddl.KeptHistory;
-import dev.freshet.collect.Lists;
-import dev.freshet.statement.ddl.ViewsAbove;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -17,17 +13,21 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.TriggeredView;
 import dev.freshet.catalog.ViewRights;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.schedule.QueryLogViews;
+import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Reply;
+import dev.freshet.statement.ddl.KeptHistory;
+import dev.freshet.statement.ddl.ViewsAbove;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.view.TargetColumns;
@@ -142,25 +142,27 @@ record TriggeredViewHandler(
 
     @Override
     public void modifyQuery(Name name, Query query) {
-        try (Write write = caller.write(schema -> Lists.concat(List.of(view), KeptHistory.locks(schema, view.name())))) {
+        try (Write write =
+                caller.write(schema -> Lists.concat(List.of(view), KeptHistory.locks(schema, view.name())))) {
             if (!(write.schema().find(view.id()).orElse(null) instanceof TriggeredView old
                     && old.name().equals(view.name()))) {
                 throw new QueryException(
                         ABORTED, view.name() + " was changed by another statement meanwhile. Try again");
             }
             ViewsAbove above = new ViewsAbove(planner, reply, write);
-TriggeredView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
+            TriggeredView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
             Warnings.clear(write, changed);
             write.change(state -> state.with(changed));
             checkDefinition(write, changed);
             above.requireReadable(List.of(changed.name()), HAVE_DEPENDENT_OBJECTS);
-write.commit();
-} }
+            write.commit();
+        }
+    }
 
-@Override
-public void convertToManaged(Alteration.ConvertToManaged command) {
-    new ViewConversion(view, caller, planner, reply).run(command);
-}
+    @Override
+    public void convertToManaged(Alteration.ConvertToManaged command) {
+        new ViewConversion(view, caller, planner, reply).run(command);
+    }
 
     private void checkDefinition(Write write, TriggeredView view) {
         new ViewRights(write.schema()).requireRun(caller.authority(), view);

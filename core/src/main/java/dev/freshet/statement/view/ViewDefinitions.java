@@ -1,16 +1,15 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.access.Definer;
-import dev.freshet.catalog.ManagedView;
-import dev.freshet.sql.tree.Privilege;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
+import dev.freshet.access.Definer;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RefreshingView;
@@ -30,6 +29,7 @@ import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.SqlSecurity;
 import dev.freshet.sql.tree.Statement;
@@ -157,15 +157,17 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
     }
 
     /** The same for a managed view, whose columns get the new query's names. It keeps its definer if the caller could have named that one. */
-ViewDefinition.Header withQuery(Write write, Analyzer analyzer, ManagedView old, Query query) {
-    Definer definer = old.query().definer();
-    boolean mayName = (definer.user().equals(caller.authority().user().name()) || caller.authority().has(Privilege.SET_DEFINER, Place.EVERYWHERE))
-            && (definer.security() != SqlSecurity.Kind.NONE || caller.authority().has(Privilege.ALLOW_SQL_SECURITY_NONE, Place.EVERYWHERE));
-    StoredQuery stored = stored(write, analyzer, query, mayName ? definer.syntax() : SqlSecurity.UNSTATED).query;
-    return new ViewDefinition.Header(old.id(), old.name(), stored, List.of(), old.comment());
-}
+    ViewDefinition.Header withQuery(Write write, Analyzer analyzer, ManagedView old, Query query) {
+        Definer definer = old.query().definer();
+        boolean mayName = (definer.user().equals(caller.authority().user().name())
+                        || caller.authority().has(Privilege.SET_DEFINER, Place.EVERYWHERE))
+                && (definer.security() != SqlSecurity.Kind.NONE
+                        || caller.authority().has(Privilege.ALLOW_SQL_SECURITY_NONE, Place.EVERYWHERE));
+        StoredQuery stored = stored(write, analyzer, query, mayName ? definer.syntax() : SqlSecurity.UNSTATED).query;
+        return new ViewDefinition.Header(old.id(), old.name(), stored, List.of(), old.comment());
+    }
 
-private record Analyzed(StoredQuery query, Plan plan) {}
+    private record Analyzed(StoredQuery query, Plan plan) {}
 
     private Analyzed stored(Write write, Analyzer analyzer, Query query, SqlSecurity security) {
         Plan plan = analyzer.query(query);

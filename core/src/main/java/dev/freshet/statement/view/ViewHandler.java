@@ -1,13 +1,13 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.sql.tree.Alteration;
-import dev.freshet.sql.tree.Expr;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.RefreshClause;
@@ -41,15 +41,15 @@ interface ViewHandler {
     default void modifyQuery(Name name, Query query) {
         throw new QueryException(
                 NOT_IMPLEMENTED, name.position(), "MODIFY QUERY is for materialized views. Use CREATE OR REPLACE");
-}
+    }
 
-default void deleteExpired(Name name, Expr where) {
-    throw notManaged();
-}
+    default void deleteExpired(Name name, Expr where) {
+        throw notManaged();
+    }
 
-default void convertToManaged(Alteration.ConvertToManaged command) {
-    throw new QueryException(BAD_ARGUMENTS, view().name() + " is not a triggered materialized view");
-}
+    default void convertToManaged(Alteration.ConvertToManaged command) {
+        throw new QueryException(BAD_ARGUMENTS, view().name() + " is not a triggered materialized view");
+    }
 
     default void modifyRefresh(Name name, RefreshClause clause) {
         throw new QueryException(

@@ -39,7 +39,8 @@ import java.util.stream.Stream;
 public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, Background background) {
     /** Each kind of view has its line here. */
     private ViewHandler handler(Definition definition) {
-        ViewDefinitions definitions = new ViewDefinitions(caller, planner, new Creation(caller, planner, reply, background));
+        ViewDefinitions definitions =
+                new ViewDefinitions(caller, planner, new Creation(caller, planner, reply, background));
         if (definition instanceof PlainView view) {
             return new PlainViewHandler(view, planner, reply, definitions);
         } else if (definition instanceof DictionaryView view) {
@@ -151,11 +152,11 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
             handler(view).modifyRefresh(alter.table(), modify.clause());
         } else if (commands.size() == 1 && commands.get(0) instanceof Alteration.ModifyQuery modify) {
             handler(view).modifyQuery(alter.table(), modify.query());
-} else if (commands.size() == 1 && commands.get(0) instanceof Alteration.DeleteExpired delete) {
-    handler(view).deleteExpired(alter.table(), delete.where());
-} else if (commands.size() == 1 && commands.get(0) instanceof Alteration.ConvertToManaged convert) {
-    handler(view).convertToManaged(convert);
-} else if (commands.stream()
+        } else if (commands.size() == 1 && commands.get(0) instanceof Alteration.DeleteExpired delete) {
+            handler(view).deleteExpired(alter.table(), delete.where());
+        } else if (commands.size() == 1 && commands.get(0) instanceof Alteration.ConvertToManaged convert) {
+            handler(view).convertToManaged(convert);
+        } else if (commands.stream()
                 .anyMatch(command -> command instanceof Alteration.ModifyRefresh
                         || command instanceof Alteration.ModifyQuery
                         || (view instanceof RefreshableView && command instanceof Alteration.ModifySettings))) {

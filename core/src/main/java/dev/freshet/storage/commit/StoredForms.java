@@ -1,7 +1,5 @@
 package dev.freshet.storage.commit;
 
-import dev.freshet.catalog.ManagedView;
-import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -11,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.access.Definer;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.StoredQuery;
 import dev.freshet.catalog.StreamDefinition;
@@ -31,6 +30,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The JSON in which the journal keeps definitions and progress. The records' component names are the stored format. */
 public final class StoredForms {
@@ -45,7 +45,9 @@ public final class StoredForms {
             List<QualifiedName> sources,
             Map<Long, List<String>> knownColumns,
             Definer definer,
-            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<Long> foldedTables) {}
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+            List<Long> foldedTables) {}
 
     private record Plain(String sql) {}
 
@@ -119,7 +121,8 @@ public final class StoredForms {
 
     static ViewDefinition view(long id, String json) {
         View stored = read(json, View.class);
-        ViewDefinition view = ViewDefinition.of( id,
+        ViewDefinition view = ViewDefinition.of(
+                id,
                 Parser.command(stored.sql()).statement(),
                 stored.database(),
                 query -> new StoredQuery(
@@ -130,7 +133,9 @@ public final class StoredForms {
                         stored.queryColumns(),
                         new TreeSet<>(stored.sources()),
                         stored.knownColumns()));
-        return view instanceof ManagedView managed && stored.foldedTables() != null ? managed.folding(stored.foldedTables()) : view;
+        return view instanceof ManagedView managed && stored.foldedTables() != null
+                ? managed.folding(stored.foldedTables())
+                : view;
     }
 
     static StreamDefinition stream(long id, String json) {

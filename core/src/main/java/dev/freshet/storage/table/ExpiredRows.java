@@ -1,35 +1,41 @@
 package dev.freshet.storage.table;
 
-import dev.freshet.analyze.expired.TableFold;
 import static dev.freshet.error.ErrorCode.ABORTED;
+
 import dev.freshet.analyze.Analyzer;
-import java.util.stream.Collectors;
-import dev.freshet.catalog.Definition;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
 import dev.freshet.analyze.expired.KeptTable;
-import java.util.List;
+import dev.freshet.analyze.expired.TableFold;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
-import java.util.Map;
-import dev.freshet.collect.Maps;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
 import dev.freshet.catalog.Schema;
-import java.util.Set;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewErrors;
+import dev.freshet.collect.Maps;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Write;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /** Writes the rows that views keep of what has expired. They are in a table that the view owns, so the view follows them as it does any change. */
 public record ExpiredRows(Write write, Analyzer analyzer) {
     /** The views that fold the table's expired rows. */
     public static List<ManagedView> keepers(Schema schema, TableDefinition table) {
-        return schema.managedViewsOn(table.name()).stream().filter(view -> view.foldedTables().contains(table.id())).toList();
+        return schema.managedViewsOn(table.name()).stream()
+                .filter(view -> view.foldedTables().contains(table.id()))
+                .toList();
     }
 
     /** What a write must lock beside the table, if it may expire rows. The views are not among it, so it waits for no refresh. */
     public static List<Definition> locks(Schema schema, TableDefinition table) {
-        return keepers(schema, table).stream().map(view -> schema.get(view.innerTable().orElseThrow())).toList();
+        return keepers(schema, table).stream()
+                .map(view -> schema.get(view.innerTable().orElseThrow()))
+                .toList();
     }
 
     /** Folds rows that have the columns of the table's scan into every view that keeps them. They must be stored, as they are read several times. */
@@ -38,7 +44,10 @@ public record ExpiredRows(Write write, Analyzer analyzer) {
         // A view is created without a lock on its tables, and must not lose rows that it has shown.
         write.require(state -> {
             if (!keepers.containsAll(keeperIds(state.schema(), table))) {
-                throw new QueryException(ABORTED, "A view that keeps the expired rows of %s was created meanwhile. Try again".formatted(table.name()));
+                throw new QueryException(
+                        ABORTED,
+                        "A view that keeps the expired rows of %s was created meanwhile. Try again"
+                                .formatted(table.name()));
             }
         });
         keepers(write.schema(), table).forEach(view -> keep(view, table, rows));
@@ -51,7 +60,9 @@ public record ExpiredRows(Write write, Analyzer analyzer) {
     public void keep(ManagedView view, TableDefinition table, Plan rows) {
         try {
             KeptTable layout = analyzer.kept(view).query().layout();
-            layout.folds().stream().filter(fold -> fold.table().id() == table.id()).forEach(fold -> add(view, layout, fold, rows));
+            layout.folds().stream()
+                    .filter(fold -> fold.table().id() == table.id())
+                    .forEach(fold -> add(view, layout, fold, rows));
         } catch (QueryException failure) {
             throw ViewErrors.areShownTo(analyzer.authority(), write.schema(), view)
                     ? failure.within("while folding expired rows into view " + view.name())
@@ -67,19 +78,26 @@ public record ExpiredRows(Write write, Analyzer analyzer) {
         }
         TableDefinition kept = tableOf(view);
         Plan.Scan scan = layout.scan(kept, fold);
-        Plan touched = write.transaction().materializeUnlessEmpty(
-                Plans.matching(Plan.Join.Kind.SEMI, Plans.filter(scan, fold.isOwn()), fold.identity(), added, fold.identity()));
+        Plan touched = write.transaction()
+                .materializeUnlessEmpty(Plans.matching(
+                        Plan.Join.Kind.SEMI,
+                        Plans.filter(scan, fold.isOwn()),
+                        fold.identity(),
+                        added,
+                        fold.identity()));
         TableWriter writer = new TableWriter(write, kept, analyzer);
         if (!Plans.isEmpty(touched)) {
             writer.remove(scan, touched);
         }
-        writer.append(writer.stamp(KeptTable.padded(Plans.isEmpty(touched) ? added : fold.merged(touched, added), scan)));
+        writer.append(
+                writer.stamp(KeptTable.padded(Plans.isEmpty(touched) ? added : fold.merged(touched, added), scan)));
     }
 
     /** Removes the folded rows that meet a condition on their keys. */
     public void erase(ManagedView view, KeptTable layout, TableFold fold, Expression condition) {
         TableDefinition kept = tableOf(view);
-        new TableWriter(write, kept, analyzer).delete(layout.scan(kept, fold), Expressions.and(List.of(fold.isOwn(), condition)));
+        new TableWriter(write, kept, analyzer)
+                .delete(layout.scan(kept, fold), Expressions.and(List.of(fold.isOwn(), condition)));
     }
 
     /** Gives the view's table another layout, with these rows for its folds. */
@@ -89,7 +107,8 @@ public record ExpiredRows(Write write, Analyzer analyzer) {
         new TableWriter(write, kept, analyzer).startAnewAs(next);
         write.change(state -> state.with(next));
         TableWriter writer = new TableWriter(write, next, analyzer);
-        stored.forEach((fold, folded) -> writer.append(writer.stamp(KeptTable.padded(folded, layout.scan(next, fold)))));
+        stored.forEach(
+                (fold, folded) -> writer.append(writer.stamp(KeptTable.padded(folded, layout.scan(next, fold)))));
     }
 
     private TableDefinition tableOf(ManagedView view) {

@@ -203,16 +203,12 @@ public final class Merges {
         Plan due = Plans.filter(scan, Expressions.and(List.of(partition, isDue(expiry))));
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
         outputs.putAll(expiry.values());
-        long rows = new TableWriter(write, table, analyzer)
-                .rewrite(
-                        scan,
-                        new Plan.Limit(due, mostRows, 0),
-                        old -> {
-    if (table.expiresRows()) {
-        new ExpiredRows(write, analyzer).keep(table, Plans.filter(old, expiry.rowsDue()));
-    }
-    return Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs);
-});
+        long rows = new TableWriter(write, table, analyzer).rewrite(scan, new Plan.Limit(due, mostRows, 0), old -> {
+            if (table.expiresRows()) {
+                new ExpiredRows(write, analyzer).keep(table, Plans.filter(old, expiry.rowsDue()));
+            }
+            return Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs);
+        });
         // A group is folded whole, and only once the rows that are to be deleted have gone.
         if (rows < mostRows) {
             expiry.rollups().forEach(rollup -> fold(write, rollup, partition));

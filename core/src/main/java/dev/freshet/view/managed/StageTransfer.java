@@ -1,19 +1,21 @@
 package dev.freshet.view.managed;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.Checkpoint;
-import dev.freshet.plan.Fingerprint;
-import java.util.IdentityHashMap;
-import java.util.Map;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.context.ObjectSettings;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.incremental.Stage;
 import dev.freshet.incremental.StageReuse;
-import dev.freshet.catalog.State;
-import java.util.stream.Stream;
-import dev.freshet.catalog.TableVersion;
+import dev.freshet.plan.Fingerprint;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Write;
-import static java.util.Objects.requireNonNull;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
 /** Takes a managed view's stored stages over to its changed query, under the view's lock. */
 public final class StageTransfer {
     private final CompiledView before;
@@ -30,7 +32,8 @@ public final class StageTransfer {
     }
 
     private boolean hasLocalStages() {
-        return lag.checkpoint() != null && Stream.of(before, after).allMatch(each -> each.view().executor() == ObjectSettings.Executor.LOCAL);
+        return lag.checkpoint() != null
+                && Stream.of(before, after).allMatch(each -> each.view().executor() == ObjectSettings.Executor.LOCAL);
     }
 
     /** Whether only what runs at each read has changed, provided that the same holds for the views below. */
@@ -38,7 +41,11 @@ public final class StageTransfer {
         return hasLocalStages()
                 && reuse.findsAllInPlace()
                 && before.sources().keySet().equals(after.sources().keySet())
-                && requireNonNull(lag.checkpoint()).exposed().equals(after.exposed().stream().map(after.staged().stages()::indexOf).toList());
+                && requireNonNull(lag.checkpoint())
+                        .exposed()
+                        .equals(after.exposed().stream()
+                                .map(after.staged().stages()::indexOf)
+                                .toList());
     }
 
     /** Whether some stage need not be built again, once the old ones are current. */
@@ -53,7 +60,8 @@ public final class StageTransfer {
 
     /** Whether the same stages give the same rows as before. */
     public boolean keepsResult() {
-        return Fingerprint.of(before.staged().result()).equals(Fingerprint.of(after.staged().result()))
+        return Fingerprint.of(before.staged().result())
+                        .equals(Fingerprint.of(after.staged().result()))
                 && before.view().columnNames().equals(after.view().columnNames());
     }
 
@@ -67,16 +75,21 @@ public final class StageTransfer {
     }
 
     /**
- * Writes all the stages anew, from the old ones where it can. The views below must be current.
- *
- * @param sameSources says that no view below has another query now
- */
-public void rewrite(Write write, boolean sameSources) {
+     * Writes all the stages anew, from the old ones where it can. The views below must be current.
+     *
+     * @param sameSources says that no view below has another query now
+     */
+    public void rewrite(Write write, boolean sameSources) {
         Map<Stage, Plan> known = new IdentityHashMap<>();
         if (sameSources && hasLocalStages() && isCurrent()) {
-            after.staged().stages().forEach(stage -> reuse.rows(stage).ifPresent(rows -> known.put(stage, write.transaction().materialize(rows))));
+            after.staged()
+                    .stages()
+                    .forEach(stage -> reuse.rows(stage)
+                            .ifPresent(
+                                    rows -> known.put(stage, write.transaction().materialize(rows))));
         }
-        RefreshLog.Attempt attempt = new RefreshLog.Attempt(after.view().name(), write.clock().instant());
+        RefreshLog.Attempt attempt =
+                new RefreshLog.Attempt(after.view().name(), write.clock().instant());
         int stages = after.staged().stages().size();
         Lag now = Lag.of(after, write.state());
         attempt.chose(
@@ -89,7 +102,8 @@ public void rewrite(Write write, boolean sameSources) {
         StageWriter writer = new StageWriter(write, after);
         writer.rebuild(false, stage -> known.getOrDefault(stage, stage.build()), attempt.start());
         boolean readsSources = after.staged().stages().stream()
-                .anyMatch(stage -> !known.containsKey(stage) && Plans.scans(stage.build()).stream().anyMatch(scan -> scan.tableId() != after.id()));
+                .anyMatch(stage -> !known.containsKey(stage)
+                        && Plans.scans(stage.build()).stream().anyMatch(scan -> scan.tableId() != after.id()));
         attempt.record(write, readsSources ? now.sourceRows() : 0, writer.writtenRows(), "");
     }
 }

@@ -1,6 +1,5 @@
 package dev.freshet.view.managed;
 
-import java.util.function.Function;
 import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
 
 import dev.freshet.catalog.Checkpoint;
@@ -26,6 +25,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
@@ -82,12 +82,12 @@ final class StageWriter {
     }
 
     void rebuild(Lag lag, Instant start) {
-    rebuild(lag.checkpoint() != null && view.view() instanceof ManagedView, Stage::build, start);
-}
+        rebuild(lag.checkpoint() != null && view.view() instanceof ManagedView, Stage::build, start);
+    }
 
-/** Storage of the same layout gives up its rows as any change would, so what follows the view need not rebuild. */
-void rebuild(boolean sameLayout, Function<Stage, Plan> contents, Instant start) {
-    if (!sameLayout) {
+    /** Storage of the same layout gives up its rows as any change would, so what follows the view need not rebuild. */
+    void rebuild(boolean sameLayout, Function<Stage, Plan> contents, Instant start) {
+        if (!sameLayout) {
             StageStores.drop(write, view.view());
             view.exposed().forEach(stage -> transaction.createTable(RemovedRows.scan(versioned(stage))));
         }

@@ -1,21 +1,20 @@
 package dev.freshet.view.triggered;
 
-import dev.freshet.sql.tree.Expr;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.error.Position;
-import dev.freshet.sql.printer.SqlText;
 import dev.freshet.analyze.merge.ColumnMerges;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TriggeredView;
+import dev.freshet.error.Position;
 import dev.freshet.function.Aggregates;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,6 +27,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the designs of triggered views that are known to give wrong totals. Each message names the fix. */
 public final class DesignChecks {
@@ -69,26 +69,32 @@ public final class DesignChecks {
     }
 
     /** Whether the query, run on the whole source, gives no two rows that the target would merge. */
-public boolean givesEachKeyOnce() {
-    Plan.Aggregate groups = topAggregate();
-    Set<String> inKeys = Stream.concat(target.sortingKey().stream(), Stream.ofNullable(target.layout().partitionBy())).map(SqlText::of).collect(Collectors.toSet());
-    return groups != null
-            && groups.groupingSets().isEmpty()
-            && groups.keys().entrySet().stream()
-                    .filter(key -> !Expressions.columns(key.getValue()).isEmpty())
-                    .allMatch(key -> rows.columns().stream()
-                            .anyMatch(column -> inKeys.contains(SqlText.of(new Expr.Identifier(List.of(column.name()), Position.NONE))) && parts(column).anyMatch(key.getKey()::equals)));
-}
-
-private Plan.@Nullable Aggregate topAggregate() {
-    Plan plan = rows;
-    while (!(plan instanceof Plan.Aggregate) && plan instanceof Plan.Unary node) {
-        plan = node.input();
+    public boolean givesEachKeyOnce() {
+        Plan.Aggregate groups = topAggregate();
+        Set<String> inKeys = Stream.concat(
+                        target.sortingKey().stream(),
+                        Stream.ofNullable(target.layout().partitionBy()))
+                .map(SqlText::of)
+                .collect(Collectors.toSet());
+        return groups != null
+                && groups.groupingSets().isEmpty()
+                && groups.keys().entrySet().stream()
+                        .filter(key -> !Expressions.columns(key.getValue()).isEmpty())
+                        .allMatch(key -> rows.columns().stream()
+                                .anyMatch(column -> inKeys.contains(
+                                                SqlText.of(new Expr.Identifier(List.of(column.name()), Position.NONE)))
+                                        && parts(column).anyMatch(key.getKey()::equals)));
     }
-    return plan instanceof Plan.Aggregate groups ? groups : null;
-}
 
-public List<String> findings() {
+    private Plan.@Nullable Aggregate topAggregate() {
+        Plan plan = rows;
+        while (!(plan instanceof Plan.Aggregate) && plan instanceof Plan.Unary node) {
+            plan = node.input();
+        }
+        return plan instanceof Plan.Aggregate groups ? groups : null;
+    }
+
+    public List<String> findings() {
         return Stream.concat(summedNonSums(), missingKeys()).toList();
     }
 
@@ -126,8 +132,8 @@ public List<String> findings() {
     }
 
     private Stream<String> missingKeys() {
-    Plan.Aggregate groups = topAggregate();
-    if (groups == null || !target.tableEngine().merges()) {
+        Plan.Aggregate groups = topAggregate();
+        if (groups == null || !target.tableEngine().merges()) {
             return Stream.empty();
         }
         Set<String> inKeys = Identifiers.keyColumns(target).stream()

@@ -1,7 +1,5 @@
 package dev.freshet.view.triggered;
 
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.catalog.ManagedView;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +10,7 @@ import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
@@ -36,6 +35,7 @@ import dev.freshet.sql.tree.Privilege;
 import dev.freshet.storage.commit.StoredForms;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.DeduplicationLog;
+import dev.freshet.storage.table.ExpiredRows;
 import dev.freshet.storage.table.Origins;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Quoting;
@@ -72,9 +72,9 @@ public final class InsertCascade {
     }
 
     /** Stands for the partition of rows that are inserted as expired, in the deduplication window. */
-private static final String EXPIRED = "expired";
+    private static final String EXPIRED = "expired";
 
-private final Write write;
+    private final Write write;
     private final Analyzer analyzer;
     private final Settings settings;
 
@@ -90,23 +90,28 @@ private final Write write;
     }
 
     /** Gives the rows to views that keep the table's expired rows, and to nothing else. Returns their number. */
-public long insertAsExpired(TableDefinition table, InputRows input, Identity identity, List<ManagedView> keepers) {
-    Plan block = write.transaction()
-            .materialize(new RowChecks(analyzer).checked(table, new TableWriter(write, table, analyzer).stamp(input.complete(table, analyzer))));
-    write.requireRoom();
-    if (!(identity instanceof Identity.None) && DeduplicationLog.window(table) > 0) {
-        // The same rows may be given to one view after the other, and as live rows too.
-        String known = identities(table, block, Expressions.literal(""), withEphemeral(table, input, identity)) + keepers.stream().map(ManagedView::id).toList().toString();
-        if (!new DeduplicationLog(write, table).admit(new TreeMap<>(Map.of(EXPIRED, StoredForms.digest(known)))).isEmpty()) {
-            return 0;
+    public long insertAsExpired(TableDefinition table, InputRows input, Identity identity, List<ManagedView> keepers) {
+        Plan block = write.transaction()
+                .materialize(new RowChecks(analyzer)
+                        .checked(
+                                table, new TableWriter(write, table, analyzer).stamp(input.complete(table, analyzer))));
+        write.requireRoom();
+        if (!(identity instanceof Identity.None) && DeduplicationLog.window(table) > 0) {
+            // The same rows may be given to one view after the other, and as live rows too.
+            String known = identities(table, block, Expressions.literal(""), withEphemeral(table, input, identity))
+                    + keepers.stream().map(ManagedView::id).toList().toString();
+            if (!new DeduplicationLog(write, table)
+                    .admit(new TreeMap<>(Map.of(EXPIRED, StoredForms.digest(known))))
+                    .isEmpty()) {
+                return 0;
+            }
         }
+        keepers.forEach(view -> new ExpiredRows(write, analyzer).keep(view, table, block));
+        return (Long) requireNonNull(write.transaction().aggregate(block, AggregateCall.countRows()));
     }
-    keepers.forEach(view -> new ExpiredRows(write, analyzer).keep(view, table, block));
-    return (Long) requireNonNull(write.transaction().aggregate(block, AggregateCall.countRows()));
-}
 
-public void insert(TableDefinition table, InputRows input, Identity identity) {
-    insert(
+    public void insert(TableDefinition table, InputRows input, Identity identity) {
+        insert(
                 table,
                 input,
                 withEphemeral(table, input, identity),

@@ -1,13 +1,12 @@
 package dev.freshet.view.triggered;
 
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.catalog.ManagedView;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
@@ -25,6 +24,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.ExpiredRows;
 import dev.freshet.storage.table.Merges;
 import dev.freshet.storage.table.Origins;
 import dev.freshet.storage.table.TableWriter;
@@ -94,7 +94,7 @@ public final class TargetRepair {
     private static List<Definition> locks(Schema schema, QualifiedName name) {
         TriggeredView view = triggered(schema, name);
         List<Definition> locks = new ArrayList<>(schema.cascade(schema.writable(name)));
-schema.cascade(schema.writable(name)).forEach(target -> locks.addAll(ExpiredRows.locks(schema, target)));
+        schema.cascade(schema.writable(name)).forEach(target -> locks.addAll(ExpiredRows.locks(schema, target)));
         locks.add(view);
         view.firedBy().forEach(source -> locks.add(schema.get(source)));
         return locks;
@@ -207,11 +207,16 @@ schema.cascade(schema.writable(name)).forEach(target -> locks.addAll(ExpiredRows
                     .formatted(target.name()));
         }
         for (ManagedView keeper : ExpiredRows.keepers(schema, target)) {
-    if (write.state().version(schema.get(keeper.innerTable().orElseThrow()).id()).rows() > 0) {
-        throw refusal("the view %s keeps the expired rows of %s, and would count them again. Erase those first".formatted(keeper.name(), target.name()));
-    }
-}
-for (RefreshableView reader : schema.all(RefreshableView.class)) {
+            if (write.state()
+                            .version(schema.get(keeper.innerTable().orElseThrow())
+                                    .id())
+                            .rows()
+                    > 0) {
+                throw refusal("the view %s keeps the expired rows of %s, and would count them again. Erase those first"
+                        .formatted(keeper.name(), target.name()));
+            }
+        }
+        for (RefreshableView reader : schema.all(RefreshableView.class)) {
             if (reader.appendsIncrementally()
                     && Optional.ofNullable(write.state().runs(reader.id()).result())
                             .filter(result -> result.cursors().containsKey(target.id()))

@@ -1,15 +1,17 @@
 package dev.freshet.view.lasting;
 
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.testing.TestDatabase;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.freshet.testing.TestDatabase;
+
 /** ALTER MATERIALIZED VIEW .. CONVERT TO MANAGED. */
 class ConversionTest {
     private static final String CONVERT = "ALTER MATERIALIZED VIEW v CONVERT TO MANAGED";
@@ -35,14 +37,19 @@ class ConversionTest {
     @Test
     void queriesOnTheViewAndOnItsTargetGoOnAndFollowDeletes() {
         List<List<String>> columns = List.of(db.rows("DESCRIBE v"), db.rows("DESCRIBE daily"));
-        db.execute("CREATE MATERIALIZED VIEW above AS SELECT sum(total) FROM daily", CONVERT + " SETTINGS target_lag = 9", "DELETE FROM t WHERE who = 'b'");
+        db.execute(
+                "CREATE MATERIALIZED VIEW above AS SELECT sum(total) FROM daily",
+                CONVERT + " SETTINGS target_lag = 9",
+                "DELETE FROM t WHERE who = 'b'");
         db.restart();
         for (String name : List.of("v", "daily FINAL")) {
-            assertThat(db.rows("SELECT sum(total), uniqMerge(people) FROM " + name)).containsExactly("5\t1");
+            assertThat(db.rows("SELECT sum(total), uniqMerge(people) FROM " + name))
+                    .containsExactly("5\t1");
         }
         assertThat(db.rows("SELECT * FROM above")).containsExactly("5");
         assertThat(List.of(db.rows("DESCRIBE v"), db.rows("DESCRIBE daily"))).isEqualTo(columns);
-        assertThat(db.rows("SELECT kind, target_lag FROM system.materialized_views WHERE view = 'v'")).containsExactly("Managed\t9");
+        assertThat(db.rows("SELECT kind, target_lag FROM system.materialized_views WHERE view = 'v'"))
+                .containsExactly("Managed\t9");
     }
 
     @Test

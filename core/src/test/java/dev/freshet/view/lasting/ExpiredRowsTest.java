@@ -1,24 +1,27 @@
 package dev.freshet.view.lasting;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.Session;
+import dev.freshet.testing.FrozenClock;
+import dev.freshet.testing.TestDatabase;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.freshet.Session;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.freshet.testing.TestDatabase;
-import dev.freshet.testing.FrozenClock;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Views with keep_expired_rows. */
 class ExpiredRowsTest {
-    private static final String DAILY = "SELECT toDate(ts) AS day, shop, count() AS n, sum(amount) AS total, min(amount) AS least, uniqExact(buyer) AS buyers FROM events GROUP BY day, shop";
+    private static final String DAILY =
+            "SELECT toDate(ts) AS day, shop, count() AS n, sum(amount) AS total, min(amount) AS least, uniqExact(buyer) AS buyers FROM events GROUP BY day, shop";
     private static final String KEEP = "SETTINGS keep_expired_rows = 1 AS ";
 
     private final FrozenClock clock = new FrozenClock("2026-03-02T12:00:00Z");
@@ -52,7 +55,8 @@ class ExpiredRowsTest {
 
     private void assertDaily(String... rows) {
         for (String mode : List.of("hybrid", "live")) {
-            assertThat(db.rows("SELECT * FROM daily ORDER BY ALL SETTINGS view_read_mode = '%s'".formatted(mode))).containsExactly(rows);
+            assertThat(db.rows("SELECT * FROM daily ORDER BY ALL SETTINGS view_read_mode = '%s'".formatted(mode)))
+                    .containsExactly(rows);
         }
         assertThat(db.rows("CHECK VIEW daily").get(0)).startsWith("1\t");
     }
@@ -86,7 +90,9 @@ class ExpiredRowsTest {
     @Test
     void liveRowsStillChangeAndLateRowsStillAdd() {
         expire();
-        db.execute("INSERT INTO events VALUES ('2026-03-01 09:00:00', 'a', 2, 1, '')", "UPDATE events SET amount = 8 WHERE amount = 7");
+        db.execute(
+                "INSERT INTO events VALUES ('2026-03-01 09:00:00', 'a', 2, 1, '')",
+                "UPDATE events SET amount = 8 WHERE amount = 7");
         assertDaily("2026-03-01\ta\t4\t22\t1\t2", "2026-03-02\tb\t1\t5\t5\t1");
         db.execute("DELETE FROM events WHERE amount = 1", "ALTER TABLE events DROP PARTITION '2026-03-02'");
         assertDaily("2026-03-01\ta\t3\t21\t3\t2");
@@ -112,27 +118,45 @@ class ExpiredRowsTest {
         String query = "SELECT shop, count(), min(amount) FROM events GROUP BY shop ORDER BY shop";
         assertThat(db.rows("EXPLAIN " + query).get(0)).contains("in place of its tables");
         assertThat(db.rows(query)).containsExactly("a\t1\t7", "b\t1\t5");
-        assertThat(db.rows(DAILY + " ORDER BY day")).containsExactly("2026-03-01\ta\t1\t7\t7\t1", "2026-03-02\tb\t1\t5\t5\t1");
+        assertThat(db.rows(DAILY + " ORDER BY day"))
+                .containsExactly("2026-03-01\ta\t1\t7\t7\t1", "2026-03-02\tb\t1\t5\t5\t1");
     }
 
     @Test
     void expiredRowsFollowAChangeOfTheTableThatTheyJoin() {
-        db.stoppedView("countries", KEEP + "SELECT country, sum(amount * rate), uniqExact(shop), max(rate), countIf(rate > 1.5) FROM events JOIN buyers ON buyer = id GROUP BY country");
+        db.stoppedView(
+                "countries",
+                KEEP
+                        + "SELECT country, sum(amount * rate), uniqExact(shop), max(rate), countIf(rate > 1.5) FROM events JOIN buyers ON buyer = id GROUP BY country");
         expire();
-        assertThat(db.rows("SELECT * FROM countries ORDER BY 1")).containsExactly("DE\t33\t2\t1.5\t0", "FR\t6\t1\t2\t1");
+        assertThat(db.rows("SELECT * FROM countries ORDER BY 1"))
+                .containsExactly("DE\t33\t2\t1.5\t0", "FR\t6\t1\t2\t1");
         db.execute("UPDATE buyers SET country = 'DE', rate = 3 WHERE id = 2");
         assertThat(db.rows("SELECT * FROM countries")).containsExactly("DE\t42\t2\t3\t1");
-        assertThat(db.failure("ALTER MATERIALIZED VIEW countries DELETE EXPIRED WHERE country = 'DE'")).hasMessageContaining("only whole groups");
-        db.execute("ALTER MATERIALIZED VIEW countries DELETE EXPIRED WHERE buyer IN (SELECT id FROM buyers WHERE rate = 3)");
+        assertThat(db.failure("ALTER MATERIALIZED VIEW countries DELETE EXPIRED WHERE country = 'DE'"))
+                .hasMessageContaining("only whole groups");
+        db.execute(
+                "ALTER MATERIALIZED VIEW countries DELETE EXPIRED WHERE buyer IN (SELECT id FROM buyers WHERE rate = 3)");
         assertThat(db.rows("SELECT * FROM countries")).containsExactly("DE\t33\t2\t1.5\t0");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "avg(amount)", "argMax(note, ts), argMin(amount, ts)", "quantileExact(0.5)(amount), median(amount)", "varPop(amount)", "groupBitOr(amount)",
-        "arraySort(groupUniqArray(buyer)), arraySort(groupArray(amount))", "uniq(buyer, shop), uniqIf(buyer, amount > 4)", "sumMap([buyer], [amount])",
-        "finalizeAggregation(uniqState(buyer)), finalizeAggregation(avgState(amount))", "topK(1)(buyer)", "min((amount, buyer)), any(note)", "sumDistinct(buyer), avgDistinct(amount / 2)",
-        "max(toLowCardinality(note)), sum(toDecimal64(amount, 2)), corr(amount, buyer)"})
+    @ValueSource(
+            strings = {
+                "avg(amount)",
+                "argMax(note, ts), argMin(amount, ts)",
+                "quantileExact(0.5)(amount), median(amount)",
+                "varPop(amount)",
+                "groupBitOr(amount)",
+                "arraySort(groupUniqArray(buyer)), arraySort(groupArray(amount))",
+                "uniq(buyer, shop), uniqIf(buyer, amount > 4)",
+                "sumMap([buyer], [amount])",
+                "finalizeAggregation(uniqState(buyer)), finalizeAggregation(avgState(amount))",
+                "topK(1)(buyer)",
+                "min((amount, buyer)), any(note)",
+                "sumDistinct(buyer), avgDistinct(amount / 2)",
+                "max(toLowCardinality(note)), sum(toDecimal64(amount, 2)), corr(amount, buyer)"
+            })
     void everyFunctionThatMergesIsKept(String functions) {
         String query = "SELECT %s FROM events".formatted(functions);
         List<String> before = db.rows(query);
@@ -158,7 +182,9 @@ class ExpiredRowsTest {
         SELECT median(rate) FROM events JOIN buyers ON id = buyer | of a value from another table
         """)
     void aQueryThatCannotBeKeptIsRefusedWithTheFormThatCan(String query, String hint) {
-        assertThat(db.failure("CREATE MATERIALIZED VIEW v " + KEEP + query)).hasMessageContaining("cannot keep expired rows").hasMessageContaining(hint);
+        assertThat(db.failure("CREATE MATERIALIZED VIEW v " + KEEP + query))
+                .hasMessageContaining("cannot keep expired rows")
+                .hasMessageContaining(hint);
         assertThat(db.rows("SHOW TABLES")).containsExactly("buyers", "daily", "events");
     }
 
@@ -185,11 +211,18 @@ class ExpiredRowsTest {
 
     @Test
     void theTableOfExpiredRowsIsOutOfReach() {
-        String uuid = db.rows("SELECT uuid FROM system.tables WHERE name = 'daily'").get(0);
-String table = "`.inner_id.expired.%d`".formatted(Long.parseLong(uuid.substring(uuid.lastIndexOf('-') + 1), 16));
-for (String statement : List.of("SELECT * FROM $", "TRUNCATE TABLE $", "INSERT INTO $ (fold) VALUES (1)", "DROP TABLE $", "ALTER TABLE $ DROP COLUMN part")) {
-    assertThat(db.failure(statement.replace("$", table))).hasMessageContaining("only through that view");
-}
+        String uuid =
+                db.rows("SELECT uuid FROM system.tables WHERE name = 'daily'").get(0);
+        String table =
+                "`.inner_id.expired.%d`".formatted(Long.parseLong(uuid.substring(uuid.lastIndexOf('-') + 1), 16));
+        for (String statement : List.of(
+                "SELECT * FROM $",
+                "TRUNCATE TABLE $",
+                "INSERT INTO $ (fold) VALUES (1)",
+                "DROP TABLE $",
+                "ALTER TABLE $ DROP COLUMN part")) {
+            assertThat(db.failure(statement.replace("$", table))).hasMessageContaining("only through that view");
+        }
     }
 
     @Test
@@ -213,12 +246,18 @@ for (String statement : List.of("SELECT * FROM $", "TRUNCATE TABLE $", "INSERT I
     void aNewQueryMustFitTheHistory() {
         expire();
         String modify = "ALTER MATERIALIZED VIEW daily MODIFY QUERY ";
-        assertThat(db.failure(modify + DAILY.replace("count()", "max(amount)"))).hasMessageContaining("kept without the max of `amount`");
-        assertThat(db.failure(modify + DAILY.replace("min(amount)", "1"))).hasMessageContaining("would lose the min of `amount`");
+        assertThat(db.failure(modify + DAILY.replace("count()", "max(amount)")))
+                .hasMessageContaining("kept without the max of `amount`");
+        assertThat(db.failure(modify + DAILY.replace("min(amount)", "1")))
+                .hasMessageContaining("would lose the min of `amount`");
         assertThat(db.failure(modify + DAILY + ", note")).hasMessageContaining("kept without a key on `note`");
-        assertThat(db.failure(modify + DAILY.replace("toDate", "toStartOfMonth"))).hasMessageContaining("a key on `ts`");
-        assertThat(db.failure(modify + DAILY.replace("GROUP", "WHERE amount > 4 GROUP"))).hasMessageContaining("other rows");
-        db.execute(modify + "SELECT shop, toYear(toDate(ts) AS day) AS year, uniq(buyer), min(amount), avg(amount) FROM events GROUP BY shop, year, day HAVING count() > 1");
+        assertThat(db.failure(modify + DAILY.replace("toDate", "toStartOfMonth")))
+                .hasMessageContaining("a key on `ts`");
+        assertThat(db.failure(modify + DAILY.replace("GROUP", "WHERE amount > 4 GROUP")))
+                .hasMessageContaining("other rows");
+        db.execute(
+                modify
+                        + "SELECT shop, toYear(toDate(ts) AS day) AS year, uniq(buyer), min(amount), avg(amount) FROM events GROUP BY shop, year, day HAVING count() > 1");
         assertThat(db.rows("SELECT * EXCEPT `avg(amount)` FROM daily")).containsExactly("a\t2026\t2\t3");
         db.execute(modify + DAILY);
         assertUnchanged();
@@ -230,22 +269,30 @@ for (String statement : List.of("SELECT * FROM $", "TRUNCATE TABLE $", "INSERT I
                 "CREATE MATERIALIZED VIEW everything " + KEEP + "SELECT count() FROM events",
                 "CREATE STREAM arrivals ON TABLE events",
                 "ALTER TABLE events MODIFY SETTING non_replicated_deduplication_window = 10");
-        String insert = "INSERT INTO events (ts, shop, buyer, amount) SETTINGS %s VALUES ('2020-01-01 00:00:00', 'b', 1, 4), ('2020-01-01 00:00:01', 'b', 1, 2)";
-        db.execute(insert.formatted("insert_as_expired = 1"), insert.formatted("insert_as_expired = 1"), insert.formatted("insert_as_expired_view = 'everything'"));
+        String insert =
+                "INSERT INTO events (ts, shop, buyer, amount) SETTINGS %s VALUES ('2020-01-01 00:00:00', 'b', 1, 4), ('2020-01-01 00:00:01', 'b', 1, 2)";
+        db.execute(
+                insert.formatted("insert_as_expired = 1"),
+                insert.formatted("insert_as_expired = 1"),
+                insert.formatted("insert_as_expired_view = 'everything'"));
         assertDaily("2020-01-01\tb\t2\t6\t2\t1", "2026-03-01\ta\t3\t20\t3\t2", "2026-03-02\tb\t1\t5\t5\t1");
         assertThat(db.rows("SELECT * FROM everything")).containsExactly("8");
-        assertThat(db.rows("SELECT (SELECT count() FROM events), count() FROM arrivals")).containsExactly("4\t0");
+        assertThat(db.rows("SELECT (SELECT count() FROM events), count() FROM arrivals"))
+                .containsExactly("4\t0");
     }
 
     @Test
     void aGroupCanBeErasedAlsoFromItsSubtotals() {
-        db.stoppedView("rolled", KEEP + "SELECT toDate(ts) AS day, buyer, sum(amount) FROM events GROUP BY day, buyer WITH ROLLUP");
+        db.stoppedView(
+                "rolled",
+                KEEP + "SELECT toDate(ts) AS day, buyer, sum(amount) FROM events GROUP BY day, buyer WITH ROLLUP");
         expire();
         db.execute(
                 "ALTER MATERIALIZED VIEW daily DELETE EXPIRED WHERE day = '2026-03-01' AND shop = 'a'",
                 "ALTER MATERIALIZED VIEW rolled DELETE EXPIRED WHERE day = '2026-03-01' AND buyer = 2");
         assertDaily("2026-03-01\ta\t1\t7\t7\t1", "2026-03-02\tb\t1\t5\t5\t1");
-        assertThat(db.rows("SELECT * FROM rolled WHERE day < '2026-03-02' ORDER BY ALL")).containsExactly("1970-01-01\t0\t22", "2026-03-01\t0\t17", "2026-03-01\t1\t17");
+        assertThat(db.rows("SELECT * FROM rolled WHERE day < '2026-03-02' ORDER BY ALL"))
+                .containsExactly("1970-01-01\t0\t22", "2026-03-01\t0\t17", "2026-03-01\t1\t17");
         db.execute("ALTER MATERIALIZED VIEW daily MODIFY SETTING keep_expired_rows = 0");
         assertDaily("2026-03-01\ta\t1\t7\t7\t1", "2026-03-02\tb\t1\t5\t5\t1");
     }
@@ -254,38 +301,78 @@ for (String statement : List.of("SELECT * FROM $", "TRUNCATE TABLE $", "INSERT I
     void aFoldThatFailsPostponesTheExpiry() {
         db.execute("CREATE MATERIALIZED VIEW ratios " + KEEP + "SELECT sum(intDiv(100, amount - 3)) FROM events");
         clock.advance(Duration.ofDays(29));
-        assertThat(db.failure("OPTIMIZE TABLE events")).hasMessageContaining("while folding expired rows into view default.ratios");
+        assertThat(db.failure("OPTIMIZE TABLE events"))
+                .hasMessageContaining("while folding expired rows into view default.ratios");
         assertThat(db.rows("SELECT count() FROM events")).containsExactly("4");
         assertUnchanged();
     }
 
     @Test
     void theStatementInWhichATtlAndTotalsMeetSaysWhatWillHappen() {
-        assertThat(warningsOf("CREATE MATERIALIZED VIEW v AS SELECT count() FROM events")).singleElement().asString().contains("will shrink", "keep_expired_rows = 1");
-        assertThat(warningsOf("ALTER TABLE events MODIFY TTL ts + INTERVAL 40 DAY")).isEmpty();
+        assertThat(warningsOf("CREATE MATERIALIZED VIEW v AS SELECT count() FROM events"))
+                .singleElement()
+                .asString()
+                .contains("will shrink", "keep_expired_rows = 1");
+        assertThat(warningsOf("ALTER TABLE events MODIFY TTL ts + INTERVAL 40 DAY"))
+                .isEmpty();
         assertThat(db.rows("SELECT view FROM system.warnings")).containsExactly("v");
-        assertThat(warningsOf("ALTER MATERIALIZED VIEW v MODIFY SETTING keep_expired_rows = 1")).singleElement().asString().contains("will still count", "keep_expired_rows = 0");
+        assertThat(warningsOf("ALTER MATERIALIZED VIEW v MODIFY SETTING keep_expired_rows = 1"))
+                .singleElement()
+                .asString()
+                .contains("will still count", "keep_expired_rows = 0");
         assertThat(db.rows("SELECT view FROM system.warnings")).isEmpty();
 
-        assertThat(warningsOf("CREATE MATERIALIZED VIEW plain_rows AS SELECT * FROM events")).isEmpty();
-        assertThat(warningsOf("CREATE MATERIALIZED VIEW w AS SELECT count() FROM buyers")).isEmpty();
-        assertThat(warningsOf("ALTER TABLE buyers MODIFY TTL toDate(id) + 30000")).singleElement().asString().contains("default.w will shrink");
-        assertThat(db.failure("CREATE MATERIALIZED VIEW x " + KEEP + "SELECT count() FROM plain_rows")).hasMessageContaining("through default.plain_rows");
+        assertThat(warningsOf("CREATE MATERIALIZED VIEW plain_rows AS SELECT * FROM events"))
+                .isEmpty();
+        assertThat(warningsOf("CREATE MATERIALIZED VIEW w AS SELECT count() FROM buyers"))
+                .isEmpty();
+        assertThat(warningsOf("ALTER TABLE buyers MODIFY TTL toDate(id) + 30000"))
+                .singleElement()
+                .asString()
+                .contains("default.w will shrink");
+        assertThat(db.failure("CREATE MATERIALIZED VIEW x " + KEEP + "SELECT count() FROM plain_rows"))
+                .hasMessageContaining("through default.plain_rows");
     }
 
     @Test
     void aTableThatGetsItsTtlLaterIsFoldedFromThenOn() {
         db.execute("CREATE TABLE archive ORDER BY ts AS SELECT ts, amount FROM events");
-        db.stoppedView("both", KEEP + "SELECT sum(amount) FROM (SELECT amount FROM archive UNION ALL SELECT amount FROM events)");
+        db.stoppedView(
+                "both",
+                KEEP + "SELECT sum(amount) FROM (SELECT amount FROM archive UNION ALL SELECT amount FROM events)");
         expire();
         db.execute("ALTER TABLE archive MODIFY TTL ts + INTERVAL 1 DAY");
         assertThat(db.rows("SELECT (SELECT count() FROM archive), * FROM both")).containsExactly("0\t50");
     }
 
     @Test
+    void aPolicyOnTheDefinerHoldsBackReadsAndExpiryUnlessItPassesAll() {
+        db.execute("CREATE ROW POLICY p ON events USING shop = 'a' TO ALL");
+        clock.advance(Duration.ofDays(29));
+        assertThat(db.failure("SELECT * FROM daily")).hasMessageContaining("a row policy");
+        assertThat(db.failure("OPTIMIZE TABLE events")).hasMessageContaining("a row policy");
+        db.execute("CREATE ROW POLICY everything ON events USING 1 TO default", "OPTIMIZE TABLE events");
+        assertThat(db.rows("SELECT count() FROM events")).containsExactly("2");
+        assertUnchanged();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"JOIN names ON names.buyer = events.buyer", "JOIN names USING buyer"})
+    void theKeyOfAJoinedTableCanBeRetyped(String join) {
+        db.execute("CREATE TABLE names ORDER BY tuple() AS SELECT id::UInt8 AS buyer, country FROM buyers");
+        db.stoppedView("v", KEEP + "SELECT country, sum(amount) FROM events %s GROUP BY country".formatted(join));
+        expire();
+        db.execute("ALTER TABLE names MODIFY COLUMN buyer Nullable(Int64)");
+        assertThat(db.rows("SELECT * FROM v ORDER BY 1")).containsExactly("DE\t22", "FR\t3");
+    }
+
+    @Test
     void aBackupHasTheHistory(@TempDir Path backups) {
         expire();
-        db.execute("BACKUP ALL TO File('%s/b')".formatted(backups), "DROP TABLE daily, events, buyers SYNC", "RESTORE ALL FROM File('%s/b')".formatted(backups));
+        db.execute(
+                "BACKUP ALL TO File('%s/b')".formatted(backups),
+                "DROP TABLE daily, events, buyers SYNC",
+                "RESTORE ALL FROM File('%s/b')".formatted(backups));
         db.execute("REFRESH MATERIALIZED VIEW daily FULL");
         assertUnchanged();
     }

@@ -1,20 +1,22 @@
 package dev.freshet.view.lasting;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.Map;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.freshet.Session;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
+import dev.freshet.testing.TestDatabase;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.freshet.testing.TestDatabase;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 
 /** ALTER MATERIALIZED VIEW .. MODIFY QUERY on a managed view. */
 class ModifyQueryTest {
@@ -27,7 +29,9 @@ class ModifyQueryTest {
     @BeforeEach
     void open(@TempDir Path folder) {
         db = new TestDatabase(folder, Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental"));
-        db.execute("CREATE TABLE t (k UInt32, x UInt32, who String) ORDER BY k", "INSERT INTO t VALUES (1, 30, 'a'), (2, 20, 'a'), (2, 5, 'b'), (3, 1, 'a')");
+        db.execute(
+                "CREATE TABLE t (k UInt32, x UInt32, who String) ORDER BY k",
+                "INSERT INTO t VALUES (1, 30, 'a'), (2, 20, 'a'), (2, 5, 'b'), (3, 1, 'a')");
         db.stoppedView("v", "SETTINGS target_lag = 7 AS " + TOTALS + " COMMENT 'totals'");
     }
 
@@ -42,12 +46,19 @@ class ModifyQueryTest {
     }
 
     private String lastRefresh() {
-        return db.rows("SELECT reason, read_rows FROM system.view_refresh_log WHERE view = 'v' ORDER BY start_time DESC LIMIT 1").get(0);
+        return db.rows(
+                        "SELECT reason, read_rows FROM system.view_refresh_log WHERE view = 'v' ORDER BY start_time DESC LIMIT 1")
+                .get(0);
     }
 
     @Test
     void grantsSettingsAndTheDefinerStay() {
-        db.execute("CREATE USER ann", "CREATE USER bob", "GRANT SELECT ON t TO bob", "GRANT SELECT ON w TO ann", "CREATE MATERIALIZED VIEW w DEFINER = bob AS SELECT count() FROM t");
+        db.execute(
+                "CREATE USER ann",
+                "CREATE USER bob",
+                "GRANT SELECT ON t TO bob",
+                "GRANT SELECT ON w TO ann",
+                "CREATE MATERIALIZED VIEW w DEFINER = bob AS SELECT count() FROM t");
         db.execute("ALTER MATERIALIZED VIEW w MODIFY QUERY SELECT max(x) FROM t");
         modify("SELECT who, count() FROM t GROUP BY who");
         db.restart();
@@ -60,9 +71,13 @@ class ModifyQueryTest {
 
     @Test
     void whoeverMayNotNameTheDefinerBecomesIt() {
-        db.execute("CREATE USER ann", "GRANT ALTER VIEW, SELECT ON v TO ann", "CREATE TABLE secrets (pay UInt8) ORDER BY pay");
+        db.execute(
+                "CREATE USER ann",
+                "GRANT ALTER VIEW, SELECT ON v TO ann",
+                "CREATE TABLE secrets (pay UInt8) ORDER BY pay");
         try (Session ann = db.login("ann", "")) {
-            assertThatThrownBy(() -> ann.execute(MODIFY + "SELECT * FROM secrets")).hasMessageContaining("ACCESS_DENIED");
+            assertThatThrownBy(() -> ann.execute(MODIFY + "SELECT * FROM secrets"))
+                    .hasMessageContaining("ACCESS_DENIED");
             ann.execute(MODIFY + "SELECT 1");
         }
         assertThat((String) db.value("SHOW CREATE v")).contains("DEFINER = ann");
@@ -96,7 +111,12 @@ class ModifyQueryTest {
     @Test
     void aBoundIsNotTakenForAnExtreme() {
         modify("SELECT x % 2 AS odd, max(who) FROM t GROUP BY odd");
-        db.execute("REFRESH MATERIALIZED VIEW v", "INSERT INTO t VALUES (1, 99, '')", "REFRESH MATERIALIZED VIEW v", "DELETE FROM t WHERE x = 99", "REFRESH MATERIALIZED VIEW v");
+        db.execute(
+                "REFRESH MATERIALIZED VIEW v",
+                "INSERT INTO t VALUES (1, 99, '')",
+                "REFRESH MATERIALIZED VIEW v",
+                "DELETE FROM t WHERE x = 99",
+                "REFRESH MATERIALIZED VIEW v");
         modify("SELECT x % 2 AS odd, max(who), max(x) FROM t GROUP BY odd");
     }
 
@@ -110,13 +130,23 @@ class ModifyQueryTest {
 
     @Test
     void aStreamGetsTheNetChangeSinceItsOffset() {
-        db.execute("CREATE STREAM s ON VIEW v APPEND_ONLY = false", "CREATE STREAM fresh ON VIEW v", "INSERT INTO t VALUES (3, 1, 'a'), (4, 9, 'a')", "REFRESH MATERIALIZED VIEW v");
+        db.execute(
+                "CREATE STREAM s ON VIEW v APPEND_ONLY = false",
+                "CREATE STREAM fresh ON VIEW v",
+                "INSERT INTO t VALUES (3, 1, 'a'), (4, 9, 'a')",
+                "REFRESH MATERIALIZED VIEW v");
         modify(TOTALS + " HAVING total > 5");
         modify(TOTALS.replace("GROUP", "WHERE x != 5 GROUP") + " HAVING total > 5");
-        db.execute("INSERT INTO t VALUES (4, 1, 'b')", "CREATE STREAM copy ON VIEW v AT (STREAM => s) APPEND_ONLY = false");
+        db.execute(
+                "INSERT INTO t VALUES (4, 1, 'b')",
+                "CREATE STREAM copy ON VIEW v AT (STREAM => s) APPEND_ONLY = false");
         db.restart();
         assertThat(db.rows(CHANGES))
-                .containsExactly("DELETE\ttrue\t2\t25\t2", "INSERT\ttrue\t2\t20\t1", "DELETE\tfalse\t3\t1\t1", "INSERT\tfalse\t4\t10\t2")
+                .containsExactly(
+                        "DELETE\ttrue\t2\t25\t2",
+                        "INSERT\ttrue\t2\t20\t1",
+                        "DELETE\tfalse\t3\t1\t1",
+                        "INSERT\tfalse\t4\t10\t2")
                 .isEqualTo(db.rows(CHANGES.replace("FROM s", "FROM copy")));
         assertThat(db.rows("SELECT * FROM fresh WITH CONSUME")).containsExactly("4\t10\t2");
         db.execute("SELECT * FROM s WITH CONSUME", "DROP STREAM copy", "DELETE FROM t WHERE k = 1");
@@ -137,7 +167,8 @@ class ModifyQueryTest {
         db.execute("INSERT INTO t VALUES (5, 9, 'a')");
         Object last = db.value("SELECT any(change$receipt) FROM s WITH RECEIPT");
         modify(TOTALS + " HAVING total > 5");
-        assertThat(db.failure("ALTER STREAM s ACKNOWLEDGE '%s'".formatted(outdated))).hasMessageContaining("Read it again");
+        assertThat(db.failure("ALTER STREAM s ACKNOWLEDGE '%s'".formatted(outdated)))
+                .hasMessageContaining("Read it again");
         db.execute("ALTER STREAM s ACKNOWLEDGE '%s'".formatted(last));
         assertThat(db.rows(CHANGES)).containsExactly("DELETE\tfalse\t3\t1\t1");
         db.execute("ALTER STREAM s ACKNOWLEDGE '%s'".formatted(db.value("SELECT change$receipt FROM s WITH RECEIPT")));
@@ -161,8 +192,13 @@ class ModifyQueryTest {
     void aSubscriberGetsTheNetChange() throws InterruptedException {
         BlockingQueue<String> changes = new LinkedBlockingQueue<>();
         try (Session session = db.newSession()) {
-            CompletableFuture<Void> following = CompletableFuture.runAsync(() -> session.request("SUBSCRIBE SELECT k, total FROM v")
-                    .follow(change -> changes.add(change.rows().stream().filter(row -> row.size() > 2).map(row -> row.subList(0, 3)).toList().toString())));
+            CompletableFuture<Void> following =
+                    CompletableFuture.runAsync(() -> session.request("SUBSCRIBE SELECT k, total FROM v")
+                            .follow(change -> changes.add(change.rows().stream()
+                                    .filter(row -> row.size() > 2)
+                                    .map(row -> row.subList(0, 3))
+                                    .toList()
+                                    .toString())));
             assertThat(changes.take()).contains("[3, 1, INSERT]");
             modify(TOTALS + " HAVING total > 5");
             assertThat(changes.take()).contains("[3, 1, DELETE]").doesNotContain("INSERT");
@@ -183,8 +219,22 @@ class ModifyQueryTest {
         """)
     void aChangeThatWouldBreakADependantIsRefusedByItsName(String dependant, String query) {
         db.execute(dependant);
-        assertThat(db.failure(MODIFY + query)).hasMessageContaining("This would break").hasMessageContaining("default.d");
+        assertThat(db.failure(MODIFY + query))
+                .hasMessageContaining("This would break")
+                .hasMessageContaining("default.d");
         db.assertEqualsQuery("v", TOTALS);
+    }
+
+    @Test
+    void aScheduledViewAboveSeesTheNewQuery() {
+        db.execute(
+                "CREATE MATERIALIZED VIEW report REFRESH EVERY 1 DAY AS SELECT count() FROM v",
+                "SYSTEM WAIT VIEW report");
+        for (int least : List.of(5, 26)) {
+            modify(TOTALS + " HAVING total > " + least);
+            db.execute("REFRESH MATERIALIZED VIEW report");
+            assertThat(db.rows("SELECT * FROM report")).isEqualTo(db.rows("SELECT count() FROM v"));
+        }
     }
 
     @Test
@@ -196,7 +246,11 @@ class ModifyQueryTest {
 
     @Test
     void aViewCanComeToReadAnotherThatIsNotBuilt() {
-        db.execute("CREATE STREAM s ON VIEW v APPEND_ONLY = false", "SYSTEM STOP VIEWS", "CREATE MATERIALIZED VIEW below AS " + TOTALS, "CREATE FUNCTION big AS n -> n > 5");
+        db.execute(
+                "CREATE STREAM s ON VIEW v APPEND_ONLY = false",
+                "SYSTEM STOP VIEWS",
+                "CREATE MATERIALIZED VIEW below AS " + TOTALS,
+                "CREATE FUNCTION big AS n -> n > 5");
         modify("SELECT * FROM below WHERE big(total)");
         db.execute("DROP FUNCTION big");
         assertThat(db.rows(CHANGES)).containsExactly("DELETE\tfalse\t3\t1\t1");

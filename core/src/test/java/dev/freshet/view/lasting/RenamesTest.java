@@ -1,16 +1,18 @@
 package dev.freshet.view.lasting;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.testing.TestDatabase;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.freshet.testing.TestDatabase;
+
 /** Views follow a renamed table or column, and keep their rows, their columns' names and their streams. */
 class RenamesTest {
     private TestDatabase db;
@@ -32,26 +34,31 @@ class RenamesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT x, sum(x) FROM t GROUP BY x",
-        "SELECT * FROM t WHERE x > 20",
-        "SELECT * EXCEPT x, y FROM default.t",
-        "SELECT sum(x) AS x FROM t",
-        "SELECT t.x, u.x, u.t FROM t JOIN u ON t.k = u.id",
-        "SELECT x, k FROM u JOIN t AS renamed ON renamed.x = u.x",
-        "SELECT x, t, k FROM t FINAL JOIN u USING x",
-        "SELECT x FROM (SELECT * FROM t) WHERE x IN (SELECT x FROM u)",
-        "WITH t AS (SELECT x + 1 AS x FROM default.t) SELECT max(x) FROM t",
-        "SELECT arrayMap(x -> x + t.x, [1]), 'x', 't' FROM t",
-        "SELECT x FROM u UNION ALL SELECT x FROM t",
-        "SELECT k AS `new x`, x FROM t ORDER BY x DESC, k LIMIT 2"})
+    @ValueSource(
+            strings = {
+                "SELECT x, sum(x) FROM t GROUP BY x",
+                "SELECT * FROM t WHERE x > 20",
+                "SELECT * EXCEPT x, y FROM default.t",
+                "SELECT sum(x) AS x FROM t",
+                "SELECT t.x, u.x, u.t FROM t JOIN u ON t.k = u.id",
+                "SELECT x, k FROM u JOIN t AS renamed ON renamed.x = u.x",
+                "SELECT x, t, k FROM t FINAL JOIN u USING x",
+                "SELECT x FROM (SELECT * FROM t) WHERE x IN (SELECT x FROM u)",
+                "WITH t AS (SELECT x + 1 AS x FROM default.t) SELECT max(x) FROM t",
+                "SELECT arrayMap(x -> x + t.x, [1]), 'x', 't' FROM t",
+                "SELECT x FROM u UNION ALL SELECT x FROM t",
+                "SELECT k AS `new x`, x FROM t ORDER BY x DESC, k LIMIT 2"
+            })
     void aManagedViewFollowsBoth(String query) {
         db.stoppedView("v", "AS " + query);
         db.execute("CREATE STREAM s ON VIEW v APPEND_ONLY = false");
         String read = "SELECT * FROM v ORDER BY ALL";
         List<String> rows = db.rows(read);
         List<String> columns = db.rows("DESCRIBE v");
-        db.execute("ALTER TABLE t RENAME COLUMN x TO `new x`", "RENAME TABLE t TO other.`new t`", "CREATE TABLE t (k UInt32, x UInt32) ORDER BY k");
+        db.execute(
+                "ALTER TABLE t RENAME COLUMN x TO `new x`",
+                "RENAME TABLE t TO other.`new t`",
+                "CREATE TABLE t (k UInt32, x UInt32) ORDER BY k");
         db.restart();
         assertThat(db.readPath("v")).startsWith("Fresh");
         assertThat(db.rows(read + " SETTINGS view_read_mode = 'live'")).isEqualTo(rows);
@@ -76,14 +83,20 @@ class RenamesTest {
 
     @Test
     void twoColumnsCanSwapTheirNames() {
-        db.execute("ALTER TABLE u ADD COLUMN z UInt32 DEFAULT 1", "CREATE MATERIALIZED VIEW v AS SELECT sum(x - z) FROM u");
+        db.execute(
+                "ALTER TABLE u ADD COLUMN z UInt32 DEFAULT 1",
+                "CREATE MATERIALIZED VIEW v AS SELECT sum(x - z) FROM u");
         db.execute("ALTER TABLE u RENAME COLUMN x TO swap, RENAME COLUMN z TO x, RENAME COLUMN swap TO z");
-        assertThat(db.rows("SELECT `sum(minus(x, z))` FROM v SETTINGS view_read_mode = 'live'")).containsExactly("25");
+        assertThat(db.rows("SELECT `sum(minus(x, z))` FROM v SETTINGS view_read_mode = 'live'"))
+                .containsExactly("25");
     }
 
     @Test
     void aViewStaysWithANameThatAnotherTableTakes() {
-        db.execute("CREATE MATERIALIZED VIEW v AS SELECT sum(x) FROM t", "CREATE VIEW plain AS SELECT sum(x) FROM u", "RENAME TABLE t TO old, u TO t");
+        db.execute(
+                "CREATE MATERIALIZED VIEW v AS SELECT sum(x) FROM t",
+                "CREATE VIEW plain AS SELECT sum(x) FROM u",
+                "RENAME TABLE t TO old, u TO t");
         assertThat(db.rows("SELECT * FROM v")).containsExactly("27");
         assertThat(db.failure("SELECT * FROM plain")).hasMessageContaining("default.u");
     }
@@ -103,7 +116,9 @@ class RenamesTest {
     @Test
     void aRenameMustNotFreeAViewFromItsDefinersLimits() {
         db.execute(
-                "CREATE USER ann", "GRANT SELECT ON t TO ann", "GRANT SELECT ON other.* TO ann",
+                "CREATE USER ann",
+                "GRANT SELECT ON t TO ann",
+                "GRANT SELECT ON other.* TO ann",
                 "CREATE MATERIALIZED VIEW v DEFINER = ann AS SELECT sum(x) FROM t");
         assertThat(db.failure("RENAME TABLE t TO t2")).hasMessageContaining("default.v");
         db.execute("CREATE ROW POLICY p ON t USING k = 1 TO ann");
