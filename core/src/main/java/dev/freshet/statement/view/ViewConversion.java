@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 
-import dev.freshet.analyze.table.Expiry;
+import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
@@ -17,6 +17,7 @@ import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.TriggeredView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
@@ -35,10 +36,8 @@ import dev.freshet.statement.ddl.DropHandler;
 import dev.freshet.statement.ddl.KeptHistory;
 import dev.freshet.statement.ddl.ViewsAbove;
 import dev.freshet.storage.commit.Write;
-import dev.freshet.type.Quoting;
 import dev.freshet.view.check.TargetCheck;
 import dev.freshet.view.managed.StageStores;
-import dev.freshet.view.triggered.DesignChecks;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -85,6 +84,12 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
             above.requireReadable(names, HAVE_DEPENDENT_OBJECTS);
             AlterViewHandler.check(planner, write, (ManagedView) write.schema().get(view.name()));
             requireUnbroken.run();
+            if (target.expiresRows()) {
+                reply.warnings()
+                        .add(
+                                "The TTL of the target has become a filter of view %s, which hides old rows and does not delete them"
+                                        .formatted(view.name()));
+            }
             write.commit();
         }
     }
@@ -133,47 +138,37 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
             });
         });
         target.requireOwnRows();
-        if (Expiry.appliesTo(target) || target.tableEngine().keepsNoRows()) {
+        if (target.tableEngine().keepsNoRows() || target.tableEngine().keepsFirstOfKey()) {
             throw refusal(
-                    "its target lets rows go, by a TTL or its engine, and a managed view has all that its query gives");
+                    "the engine %s of its target does not keep the rows that it is given".formatted(target.engine()));
         }
-        for (ColumnDefinition column : target.columns()) {
-            if (!view.query().columns().contains(column.name())) {
-                throw refusal("its query does not give the column %s of its target. Add it with MODIFY QUERY"
-                        .formatted(Quoting.backQuoted(column.name())));
-            }
-        }
-        if (target.tableEngine().merges()
-                && !new DesignChecks(view, target, planner.describer(write).definition(view)).givesEachKeyOnce()) {
-            throw refusal(
-                    "the engine %s of its target merges rows that its query keeps apart. Group the query by the target's sorting key, with MODIFY QUERY"
-                            .formatted(target.engine()));
+        if (target.layout().ttl().stream().anyMatch(ttl -> !ttl.groupBy().isEmpty())
+                || target.columns().stream()
+                        .anyMatch(column -> column.declaration().ttl() != null)) {
+            throw refusal("a TTL of its target changes rows. Remove that first");
         }
     }
 
     private ManagedView managed(Write write, TableDefinition target, Map<String, String> settings) {
-        List<String> names = view.columnNames();
-        StoredQuery query = view.query();
-        if (!names.equals(query.columns())) {
-            query = new StoredQuery(
-                    select(names, new From.Derived(query.syntax(), null)),
-                    query.database(),
-                    query.settings(),
-                    query.definer(),
-                    names,
-                    query.sources(),
-                    query.knownColumns());
-        }
-        List<ColumnDeclaration> columns = names.stream()
-                .map(name -> new ColumnDeclaration(
-                        name,
-                        target.column(name).type(),
-                        ColumnDeclaration.Kind.PLAIN,
-                        null,
-                        null,
-                        null,
-                        Position.NONE))
-                .toList();
+        TargetQuery spelled =
+                new TargetQuery(view, target, planner.describer(write).definition(view));
+        Query syntax = spelled.query();
+        List<ColumnDeclaration> columns = spelled.columns();
+        // A default may look a value up, and so add to what the view reads.
+        Analyzer analyzer = planner.describer(write).inDatabaseOf(target.name());
+        target.columns().stream()
+                .filter(column -> !view.query().columns().contains(column.name()))
+                .flatMap(column -> Stream.ofNullable(column.declaration().expression()))
+                .forEach(value -> analyzer.scalar(value, analyzer.scope(target, target.scan())));
+        StoredQuery old = view.query();
+        StoredQuery query = new StoredQuery(
+                syntax,
+                old.database(),
+                old.settings(),
+                old.definer(),
+                columns.stream().map(ColumnDeclaration::name).toList(),
+                new TreeSet<>(Lists.concat(old.sources(), analyzer.named())),
+                old.knownColumns());
         ManagedView managed = new ManagedView(
                 new ViewDefinition.Header(write.newId(), view.name(), query, columns, view.comment()),
                 List.of(),
@@ -183,8 +178,10 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
     }
 
     private PlainView successor(Write write, TableDefinition target) {
-        List<String> names =
-                target.columns().stream().map(ColumnDefinition::name).toList();
+        List<String> names = target.columns().stream()
+                .filter(column -> !column.isEphemeral())
+                .map(ColumnDefinition::name)
+                .toList();
         StoredQuery query = new StoredQuery(
                 select(names, new From.Table(view.name().syntax())),
                 target.name().database(),
@@ -207,6 +204,10 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
     }
 
     private QueryException refusal(String reason) {
+        return refusal(view, reason);
+    }
+
+    static QueryException refusal(TriggeredView view, String reason) {
         return new QueryException(
                 BAD_ARGUMENTS, "View %s cannot become a managed one: %s".formatted(view.name(), reason));
     }

@@ -6,13 +6,12 @@ import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.context.ObjectSettings;
-import dev.freshet.incremental.Stage;
 import dev.freshet.incremental.StageReuse;
 import dev.freshet.plan.Fingerprint;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Write;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -80,13 +79,13 @@ public final class StageTransfer {
      * @param sameSources says that no view below has another query now
      */
     public void rewrite(Write write, boolean sameSources) {
-        Map<Stage, Plan> known = new IdentityHashMap<>();
+        Map<String, Plan> known = new HashMap<>();
         if (sameSources && hasLocalStages() && isCurrent()) {
             after.staged()
                     .stages()
                     .forEach(stage -> reuse.rows(stage)
-                            .ifPresent(
-                                    rows -> known.put(stage, write.transaction().materialize(rows))));
+                            .ifPresent(rows -> known.put(
+                                    stage.scan().table(), write.transaction().materialize(rows))));
         }
         RefreshLog.Attempt attempt =
                 new RefreshLog.Attempt(after.view().name(), write.clock().instant());
@@ -100,9 +99,9 @@ public final class StageTransfer {
                 after,
                 write.state());
         StageWriter writer = new StageWriter(write, after);
-        writer.rebuild(false, stage -> known.getOrDefault(stage, stage.build()), attempt.start());
+        writer.rebuild(false, stage -> known.getOrDefault(stage.scan().table(), stage.build()), attempt.start());
         boolean readsSources = after.staged().stages().stream()
-                .anyMatch(stage -> !known.containsKey(stage)
+                .anyMatch(stage -> !known.containsKey(stage.scan().table())
                         && Plans.scans(stage.build()).stream().anyMatch(scan -> scan.tableId() != after.id()));
         attempt.record(write, readsSources ? now.sourceRows() : 0, writer.writtenRows(), "");
     }

@@ -86,6 +86,10 @@ public final class DesignChecks {
                                         && parts(column).anyMatch(key.getKey()::equals)));
     }
 
+    public boolean aggregates() {
+        return topAggregate() != null;
+    }
+
     private Plan.@Nullable Aggregate topAggregate() {
         Plan plan = rows;
         while (!(plan instanceof Plan.Aggregate) && plan instanceof Plan.Unary node) {

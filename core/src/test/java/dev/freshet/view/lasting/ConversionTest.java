@@ -62,6 +62,43 @@ class ConversionTest {
         assertThat(db.rows("SHOW TABLES")).containsExactly("daily", "own", "t", "v");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+    (day Date, x UInt8, who String) ENGINE = SummingMergeTree ORDER BY day | SELECT day, x * 10 AS x, 'any' AS who FROM t
+    (day Date, x UInt8, who String) ENGINE = ReplacingMergeTree(x) ORDER BY who | SELECT * FROM t
+    (day Date, n AggregateFunction(quantiles(0.5, 1), UInt32), m SimpleAggregateFunction(max, UInt32)) ENGINE = AggregatingMergeTree ORDER BY toYear(day) | SELECT day, quantilesState(0.5, 1)(x) AS n, max(x) AS m FROM t GROUP BY day, who
+    (x Float64, half Float64 DEFAULT x / 2, more Float64 DEFAULT half + 1, none String) ORDER BY x | SELECT x FROM t
+    (day Date, who String) ORDER BY day TTL day + 1 DELETE WHERE who = 'a' | SELECT day, who FROM t
+    """)
+    void whatTheTargetDidToTheRowsBecomesPartOfTheQuery(String target, String query) {
+        db.execute(
+                "CREATE TABLE target " + target,
+                "CREATE MATERIALIZED VIEW w TO target POPULATE AS " + query,
+                "OPTIMIZE TABLE target FINAL");
+        String read = "SELECT %s FROM target"
+                .formatted(target.contains("quantiles") ? "day, finalizeAggregation(n), m" : "*");
+        List<String> before = db.rows(read);
+        db.execute("ALTER MATERIALIZED VIEW w CONVERT TO MANAGED");
+        db.restart();
+        assertThat(db.rows(read)).isNotEmpty().containsExactlyInAnyOrderElementsOf(before);
+    }
+
+    @Test
+    void aTotalThatTookSeveralRowsOfANarrowTypeDoesNotWrap() {
+        db.execute(
+                "CREATE MATERIALIZED VIEW w (day Date, n UInt8) ENGINE = SummingMergeTree ORDER BY day POPULATE AS SELECT day, count() AS n FROM t GROUP BY day",
+                "ALTER MATERIALIZED VIEW w CONVERT TO MANAGED",
+                "INSERT INTO t SELECT '2020-01-01', '', 1 FROM numbers(300)");
+        assertThat(db.rows("SELECT n FROM w")).containsExactly("303");
+    }
+
+    @Test
+    void anEngineWhoseMergeNeedsTheOrderOfInsertsIsRefused() {
+        db.execute("CREATE MATERIALIZED VIEW w ENGINE = ReplacingMergeTree ORDER BY who POPULATE AS SELECT * FROM t");
+        assertThat(db.failure("ALTER MATERIALIZED VIEW w CONVERT TO MANAGED"))
+                .hasMessageContaining("merges rows that its query keeps apart");
+    }
+
     @Test
     void rowsThatOnlyTheTargetHasAreGivenUpOnlyOnRequest() {
         db.execute("ALTER TABLE t MODIFY TTL day + 1");
@@ -75,10 +112,10 @@ class ConversionTest {
         CREATE MATERIALIZED VIEW w TO daily AS SELECT day FROM t | default.w writes to its target too
         CREATE MATERIALIZED VIEW w ENGINE = Memory AS SELECT day FROM daily | default.w is fired by its target
         CREATE STREAM s ON TABLE daily | the stream default.s
-        ALTER TABLE daily ADD COLUMN more SimpleAggregateFunction(max, UInt8) | does not give the column `more`
-        ALTER TABLE daily MODIFY TTL day + 30000 | lets rows go
+        ALTER TABLE daily ADD COLUMN at SimpleAggregateFunction(max, DateTime) DEFAULT now() | cannot use now()
+        ALTER TABLE daily MODIFY TTL day + 30000 GROUP BY day | a TTL of its target changes rows
         CREATE OR REPLACE TABLE t (day Date, who String, x UInt32) ENGINE = Null | keeps no rows
-        ALTER TABLE v MODIFY QUERY SELECT day, sum(x) AS total, uniqState(who) AS people FROM t GROUP BY day, x | merges rows that its query keeps apart
+
         """)
     void whatWouldChangeOtherAnswersIsRefused(String setUp, String reason) {
         db.execute(setUp);
