@@ -4,9 +4,11 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Accounts;
+import dev.freshet.access.Authority;
 import dev.freshet.catalog.mirror.Mirror;
 import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.type.Quoting;
 import java.util.Collections;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param stopped are the ids of the objects whose background work is switched off
  * @param marks are, by the id of a table or a view, small named facts that commit with its rows, such as offsets into a topic
  * @param refreshes are the newest entries of the refresh log, by number
+ * @param dropped is what UNDROP can still bring back, by id
  */
 public record State(
         long sequence,
@@ -40,7 +43,8 @@ public record State(
         Accounts accounts,
         Map<Long, Map<String, String>> marks,
         Map<String, UserFunction> functions,
-        Map<String, Mirror> mirrors) {
+        Map<String, Mirror> mirrors,
+        Map<Long, Dropped> dropped) {
     public static final State EMPTY = new State(
             0,
             Schema.EMPTY,
@@ -54,7 +58,44 @@ public record State(
             Accounts.NONE,
             Map.of(),
             Map.of(),
+            Map.of(),
             Map.of());
+
+    /** All that a state knows of one object beside its definition. The components' names are the stored format. */
+    public record Progress(
+            @Nullable TableVersion version,
+            @Nullable Checkpoint checkpoint,
+            @Nullable StreamOffset offset,
+            @Nullable Runs runs,
+            Map<String, String> marks,
+            boolean stopped) {}
+
+    /**
+     * An object that has left the schema, and whose DuckDB tables are still there.
+     *
+     * @param parts are the object, and then the table that it owns
+     * @param at is when it was dropped, in milliseconds since 1970
+     * @param by is the id of the user who dropped it
+     * @param policies are the titles of the row policies that it was under
+     */
+    public record Dropped(
+            List<Definition> parts,
+            Map<Long, Progress> progress,
+            long at,
+            long keptMillis,
+            long by,
+            List<String> policies) {
+        public Definition object() {
+            return parts.get(0);
+        }
+
+        /** Whoever has the name's grants now may be a stranger to what had the name before. */
+        public boolean belongsTo(Authority user) {
+            return user.hasAll()
+                    || (user.user().id() == by
+                            && user.has(Privilege.SHOW_TABLES, object().name().place()));
+        }
+    }
 
     public State {
         schema = schema.withPolicies(accounts);
@@ -188,6 +229,24 @@ public record State(
         return withMarks(id, changed.isEmpty() ? null : changed);
     }
 
+    public Progress progress(long id) {
+        return new Progress(
+                versions.get(id), checkpoints.get(id), offsets.get(id), runs.get(id), marks(id), stopped.contains(id));
+    }
+
+    public State withProgress(long id, Progress progress) {
+        return withVersion(id, progress.version)
+                .withCheckpoint(id, progress.checkpoint)
+                .withOffset(id, progress.offset)
+                .withRuns(id, progress.runs)
+                .withMarks(id, progress.marks.isEmpty() ? null : progress.marks)
+                .withStopped(id, progress.stopped);
+    }
+
+    public State withDropped(long id, @Nullable Dropped object) {
+        return change(copy -> copy.dropped = Maps.with(dropped, id, object));
+    }
+
     public State without(Definition definition) {
         long id = definition.id();
         return withSchema(schema.without(definition))
@@ -212,6 +271,7 @@ public record State(
         Map<Long, Map<String, String>> marks = State.this.marks;
         Map<String, UserFunction> functions = State.this.functions;
         Map<String, Mirror> mirrors = State.this.mirrors;
+        Map<Long, Dropped> dropped = State.this.dropped;
     }
 
     private State change(Consumer<Copy> edit) {
@@ -230,6 +290,7 @@ public record State(
                 copy.accounts,
                 copy.marks,
                 copy.functions,
-                copy.mirrors);
+                copy.mirrors,
+                copy.dropped);
     }
 }

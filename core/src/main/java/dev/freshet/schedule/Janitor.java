@@ -6,6 +6,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.DroppedTables;
 import dev.freshet.storage.table.RemovedRows;
 import dev.freshet.storage.table.Retention;
 import dev.freshet.task.Task;
@@ -14,8 +15,9 @@ import dev.freshet.view.managed.RefreshLog;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Keeps the side tables, the journal, the refresh log and the data file from growing. */
+/** Keeps the side tables, the journal, the refresh log and the data file from growing, and deletes dropped tables for good. */
 final class Janitor {
     private static final int FLUSHES_BETWEEN_LOG_TRIMS = 20;
     private static final Duration LEAST_JUMP = Duration.ofMinutes(1);
@@ -23,6 +25,7 @@ final class Janitor {
     private final Store store;
     private final Task task;
     private final Cancellation cancellation;
+    private final AtomicBoolean needsRoom = new AtomicBoolean();
     private long flushes;
     private long lastMillis;
     private long lastNanos = System.nanoTime();
@@ -36,8 +39,15 @@ final class Janitor {
     }
 
     static void addTo(Tasks tasks, Store store) {
-        Task task = new Janitor(tasks, store).task;
-        store.listeners().onCommit(commit -> task.wake());
+        Janitor janitor = new Janitor(tasks, store);
+        store.listeners().onCommit(commit -> janitor.task.wake());
+        // The shortage is remembered, as it ends when the INSERT that met it rolls back.
+        store.listeners().onDiskShort(() -> {
+            if (!store.state().dropped().isEmpty()) {
+                janitor.needsRoom.set(true);
+                janitor.task.wake();
+            }
+        });
     }
 
     private Retention retention() {
@@ -59,6 +69,7 @@ final class Janitor {
     private void round() {
         State state = store.state();
         Retention retention = retention();
+        purge(retention);
         for (Definition table : state.schema().definitions()) {
             // Waiting for a view would keep its next refresh from starting.
             if (RemovedRows.hasOutdated(state, table, retention)
@@ -72,8 +83,23 @@ final class Janitor {
         store.compactJournal(cancellation);
         // Removed rows that are kept may yet expire, or have to give way to a full disk.
         if (store.vacuum(cancellation)
+                || !store.state().dropped().isEmpty()
                 || state.versions().values().stream().anyMatch(version -> version.oldestRemovalAt() > 0)) {
             task.wakeLater();
+        }
+    }
+
+    private void purge(Retention retention) {
+        boolean all = needsRoom.getAndSet(false);
+        List<State.Dropped> due = store.state().dropped().values().stream()
+                .filter(each ->
+                        all || each.keptMillis() <= Math.min(retention.now() - each.at(), retention.steadyMillis()))
+                .toList();
+        if (!due.isEmpty()) {
+            try (Write write = store.write(schema -> DroppedTables.parts(due), cancellation)) {
+                DroppedTables.purge(write, due);
+                write.commit();
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.freshet.session;
 
 import dev.freshet.access.Login;
+import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.SessionState;
 import dev.freshet.mirror.Mirrors;
 import dev.freshet.query.QueryPlanner;
@@ -26,6 +27,7 @@ import dev.freshet.statement.query.SubscribeHandler;
 import dev.freshet.statement.view.ViewStatements;
 import dev.freshet.storage.commit.Store;
 import java.io.InputStream;
+import java.time.Duration;
 
 /**
  * The parts from which the handlers of one statement are made. No handler sees this: each is given only the parts that it uses.
@@ -86,7 +88,11 @@ record Execution(
     }
 
     BackupHandler backups() {
-        return new BackupHandler(caller, reply, instance.queries().files(), instance.restores());
+        return new BackupHandler(caller, planner, reply, instance.restores());
+    }
+
+    Duration undropTime() {
+        return instance.limits().get(ObjectSettings.UNDROP_TIME);
     }
 
     ShowAccessHandler accounts() {

@@ -11,6 +11,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.BackupRequest;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Place;
@@ -113,6 +114,43 @@ final class RequiredPrivileges {
 
     void drop(Name name, Statement.Kind ifAbsent) {
         on(Privilege.valueOf("DROP_" + kindOf(caller.qualify(name), ifAbsent)), name);
+    }
+
+    /** Whose the dropped object is, the handler checks. */
+    void undrop(Statement.Undrop undrop) {
+        QualifiedName name = caller.qualifyNew(undrop.name());
+        on(Privilege.SHOW_TABLES, name.syntax());
+    }
+
+    /** A bucket's owner can read what is put there, and a backup of everything has all rows and credentials. The handler checks each object of any other. */
+    void backup(BackupRequest request) {
+        global(Privilege.BACKUP);
+        boolean toBucket = request.location() instanceof BackupRequest.Bucket;
+        global(!toBucket ? Privilege.FILE : request.isOfEverything() ? Privilege.ALL : Privilege.S3);
+        Stream.ofNullable(request.base()).forEach(this::readBackup);
+        seeItems(request);
+    }
+
+    void restore(BackupRequest request) {
+        global(request.isOfEverything() ? Privilege.ALL : Privilege.BACKUP);
+        Stream.concat(Stream.of(request.location()), Stream.ofNullable(request.base()))
+                .forEach(this::readBackup);
+        seeItems(request);
+    }
+
+    /** Only BACKUP can put a backup among the server's files. One in a bucket may be anybody's work, and DuckDB must trust what it opens. */
+    private void readBackup(BackupRequest.Location location) {
+        global(location instanceof BackupRequest.Bucket ? Privilege.ALL : Privilege.FILE);
+    }
+
+    private void seeItems(BackupRequest request) {
+        for (BackupRequest.Item item : request.items()) {
+            if (item instanceof BackupRequest.Table table) {
+                on(Privilege.SELECT, table.name());
+            } else if (item instanceof BackupRequest.Database database) {
+                seeDatabase(database.name());
+            }
+        }
     }
 
     void createTable(Statement.CreateTable create) {

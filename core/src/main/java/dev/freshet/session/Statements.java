@@ -11,6 +11,7 @@ import dev.freshet.statement.admin.KillHandler;
 import dev.freshet.statement.admin.WorkloadHandler;
 import dev.freshet.statement.ddl.DropHandler;
 import dev.freshet.statement.ddl.FunctionHandler;
+import dev.freshet.statement.ddl.UndropHandler;
 import dev.freshet.statement.dml.FileInsertHandler;
 import dev.freshet.statement.dml.InsertHandler;
 import dev.freshet.statement.dml.OptimizeHandler;
@@ -116,7 +117,7 @@ final class Statements {
                 writes(
                         Statement.DropDatabase.class,
                         (needs, it) -> needs.onDatabase(Privilege.DROP_DATABASE, it.name()),
-                        (run, it) -> run.mirrors().drop(it)),
+                        (run, it) -> run.mirrors().drop(it, run.undropTime())),
                 writes(
                         Statement.CreateMirror.class,
                         (needs, it) -> needs.onDatabase(Privilege.CREATE_DATABASE, it.name()),
@@ -181,7 +182,11 @@ final class Statements {
                         Statement.Drop.class,
                         (needs, it) -> it.names().forEach(name -> needs.drop(name, it.kind())),
                         (run, it) ->
-                                new DropHandler(run.caller(), run.instance().background()).run(it)),
+                                new DropHandler(run.caller(), run.instance().background()).run(it, run.undropTime())),
+                writes(
+                        Statement.Undrop.class,
+                        RequiredPrivileges::undrop,
+                        (run, it) -> new UndropHandler(run.caller(), run.planner()).run(it)),
                 writes(
                         Statement.Rename.class,
                         RequiredPrivileges::rename,
@@ -241,13 +246,12 @@ final class Statements {
                         (run, it) -> run.views().refresh(it)),
                 writes(
                         Statement.Backup.class,
-                        (needs, it) ->
-                                Stream.of(Privilege.BACKUP, Privilege.FILE).forEach(needs::global),
-                        (run, it) -> run.backups().backUp(it)),
+                        (needs, it) -> needs.backup(it.request()),
+                        (run, it) -> run.backups().backUp(it.request())),
                 writes(
                         Statement.Restore.class,
-                        (needs, it) -> needs.global(Privilege.ALL),
-                        (run, it) -> run.backups().restore(it)),
+                        (needs, it) -> needs.restore(it.request()),
+                        (run, it) -> run.backups().restore(it.request())),
                 writes(
                         Statement.SwitchExternalWrites.class,
                         (needs, it) -> needs.global(Privilege.ALL),

@@ -9,6 +9,7 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.ddl.DatabaseHandler;
 import dev.freshet.storage.commit.Store;
+import java.time.Duration;
 
 /** A session's temporary tables lie in a database of their own, which nobody else is shown. */
 public final class TemporaryTables {
@@ -32,7 +33,7 @@ public final class TemporaryTables {
                         Authority.UNCHECKED,
                         new Cancellation());
                 new DatabaseHandler(caller, instance.background())
-                        .drop(new Statement.DropDatabase(database, true), write -> {});
+                        .drop(new Statement.DropDatabase(database, true, true), Duration.ZERO, write -> {});
             }
         } catch (QueryException failure) {
             System.getLogger(TemporaryTables.class.getName())

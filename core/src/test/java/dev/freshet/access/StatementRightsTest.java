@@ -52,6 +52,10 @@ class StatementRightsTest {
             SELECT * FROM system.grants, system.role_grants, system.roles     | SHOW USERS ON *.*; SHOW ROLES ON *.*
             SELECT 1, 1 INTO OUTFILE 'one.csv'                                | FILE ON *.*
             BACKUP ALL TO File('saved')                                       | BACKUP ON *.*; FILE ON *.*
+            BACKUP TABLE d.t TO File('part')                                  | BACKUP ON *.*; FILE ON *.*; SELECT ON d.t
+            RESTORE TABLE d.t AS d.back FROM File('part')                     | BACKUP ON *.*; FILE ON *.*; SELECT ON d.t; CREATE TABLE ON d.back
+            DROP TABLE d.back                                                 | DROP TABLE ON d.back
+            UNDROP TABLE d.back                                               | CREATE TABLE ON d.back
             SELECT * FROM file('one.csv')                                     | FILE ON *.*
             INSERT INTO FUNCTION file('two.csv') SELECT * FROM d.t            | FILE ON *.*; SELECT ON d.t
             INSERT INTO d.t FROM INFILE 'one.csv'                             | FILE ON *.*; INSERT ON d.t

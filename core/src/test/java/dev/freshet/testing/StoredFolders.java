@@ -16,7 +16,9 @@ public final class StoredFolders {
         try (ZipInputStream zip = new ZipInputStream(
                 requireNonNull(StoredFolders.class.getResourceAsStream("/formats/" + name + ".zip")))) {
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                Files.copy(zip, folder.resolve(entry.getName()));
+                Path file = folder.resolve(entry.getName());
+                Files.createDirectories(requireNonNull(file.getParent()));
+                Files.copy(zip, file);
             }
         }
     }

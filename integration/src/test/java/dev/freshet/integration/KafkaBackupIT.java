@@ -36,6 +36,30 @@ class KafkaBackupIT extends KafkaTestBase {
     }
 
     @Test
+    void aCopyTakesNoMessagesFromItsOriginalAndASuccessorGoesOnFromTheBackup(@TempDir Path backups) {
+        String file = "File('%s')".formatted(backups.resolve("one"));
+        String numbers = "SELECT n FROM shop.stored ORDER BY n";
+        send("1");
+        db.execute(
+                "CREATE DATABASE shop; CREATE TABLE shop.stored (n UInt32) ORDER BY n; CREATE TABLE shop.queue (n UInt32)"
+                        + engine("CSV", "")
+                        + "; CREATE MATERIALIZED VIEW shop.feed TO shop.stored AS SELECT n FROM shop.queue");
+        db.awaitRows(numbers, "1");
+        db.execute("BACKUP DATABASE shop TO " + file + "; RESTORE DATABASE shop AS copy FROM " + file);
+        assertThat(db.rows("SHOW TABLES FROM copy")).containsExactly("feed", "stored");
+        send("2");
+        db.awaitRows(numbers, "1", "2");
+        db.execute("DROP DATABASE shop");
+        awaitNoConsumer();
+
+        db.execute("RESTORE DATABASE shop FROM " + file);
+        send("3");
+
+        db.awaitRows(numbers, "1", "2", "3");
+        assertThat(db.rows("SELECT n FROM copy.stored")).containsExactly("1");
+    }
+
+    @Test
     void itNeitherConsumesNorSendsUntilItIsTold(@TempDir Path backups) {
         send("1");
         createPipeline("");

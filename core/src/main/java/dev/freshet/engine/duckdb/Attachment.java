@@ -18,12 +18,12 @@ public final class Attachment implements AutoCloseable {
     private final Set<Runner> earlier;
     private final Set<Runner> holders = new HashSet<>();
 
-    Attachment(Engine engine, Path file, boolean readOnly) {
+    /** @param options are added to those of DuckDB's ATTACH */
+    Attachment(Engine engine, Path file, String options) {
         this.engine = engine;
         this.file = file;
         earlier = engine.openTransactions();
-        engine.execute("ATTACH %s AS %s (TYPE duckdb%s)"
-                .formatted(SqlLiterals.string(file.toString()), name, readOnly ? ", READ_ONLY" : ""));
+        engine.execute("ATTACH %s AS %s (TYPE duckdb%s)".formatted(SqlLiterals.string(file.toString()), name, options));
     }
 
     /** The name under which the file is attached. It fails after a reopening, as a new transaction would not know the name. */

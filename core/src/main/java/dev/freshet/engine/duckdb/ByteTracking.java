@@ -54,7 +54,9 @@ final class ByteTracking {
     }
 
     void note(BinaryColumns.Name name, boolean gotBytes) {
-        if (gotBytes) {
+        // A name with a dot is in an attached file, and a transaction that writes there cannot write to the database
+        // too.
+        if (gotBytes && !name.table().contains(".")) {
             stored.add(name);
         }
         if (stored.needsListing(name) && listed.add(name)) {

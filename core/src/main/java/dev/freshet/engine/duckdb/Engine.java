@@ -164,7 +164,12 @@ public final class Engine implements AutoCloseable {
     }
 
     public Attachment attach(Path file, boolean readOnly) {
-        return new Attachment(this, file, readOnly);
+        return new Attachment(this, file, readOnly ? ", READ_ONLY" : "");
+    }
+
+    /** Creates a file with the smallest blocks that DuckDB has, for when most tables will have few rows. */
+    public Attachment attachSmall(Path file) {
+        return new Attachment(this, file, ", BLOCK_SIZE 16384");
     }
 
     /** Moves the log into the data file. This returns false while another transaction writes, or still sees rows that were replaced. */

@@ -28,21 +28,29 @@ final class StringUpgrade {
 
     private StringUpgrade() {}
 
-    /** Rewrites the table if it has such text, and returns the columns that have it. */
-    static List<String> run(Transaction transaction, String table) {
-        Map<String, String> changed = new LinkedHashMap<>();
-        for (String declaration : transaction.columns(table)) {
+    /** The columns in which the mark occurs, with their types. */
+    static Map<String, Type> marked(Transaction transaction, String table) {
+        Map<String, Type> marked = new LinkedHashMap<>();
+        for (String declaration : transaction.columns(null, table)) {
             String[] parts = declaration.split(" ", 2);
             Type type = type(new ArrayDeque<>(
                     TOKEN.matcher(parts[1]).results().map(MatchResult::group).toList()));
-            String name = SqlLiterals.name(parts[0]);
             String found = "SELECT 'found' FROM %s WHERE contains(CAST(%s AS VARCHAR), %s) LIMIT 1"
-                    .formatted(table, name, SqlLiterals.varchar(EngineStrings.MARK));
+                    .formatted(table, SqlLiterals.name(parts[0]), SqlLiterals.varchar(EngineStrings.MARK));
             if (Types.holdsStrings(type) && !transaction.texts(found).isEmpty()) {
-                Term upgraded = Bytes.mapStrings(Term.of(type, Primitive.Argument.FIRST), Bytes::fromText);
-                changed.put(parts[0], PrimitivePrinter.print(upgraded.value(), argument -> name));
+                marked.put(parts[0], type);
             }
         }
+        return marked;
+    }
+
+    /** Rewrites the table if it has such text, and returns the columns that have it. */
+    static List<String> run(Transaction transaction, String table) {
+        Map<String, String> changed = new LinkedHashMap<>();
+        marked(transaction, table).forEach((column, type) -> {
+            Term upgraded = Bytes.mapStrings(Term.of(type, Primitive.Argument.FIRST), Bytes::fromText);
+            changed.put(column, PrimitivePrinter.print(upgraded.value(), argument -> SqlLiterals.name(column)));
+        });
         if (!changed.isEmpty()) {
             transaction.execute("CREATE OR REPLACE TABLE %s AS SELECT * REPLACE (%s) FROM %s"
                     .formatted(

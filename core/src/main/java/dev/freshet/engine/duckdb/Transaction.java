@@ -279,18 +279,20 @@ public final class Transaction implements AutoCloseable {
 
     /** Whether the table has just the scan's columns, with their types and in their order. */
     public boolean hasColumns(Plan.Scan table) {
-        return columns(table.table())
+        return columns(null, table.table())
                 .equals(table.stored().entrySet().stream()
                         .map(column -> column.getValue() + " "
                                 + SqlTypes.of(column.getKey().type()))
                         .toList());
     }
 
-    /** The table's columns, each as its name, a space and its type. */
-    List<String> columns(String table) {
+    /** The columns of a table of an attached file, or with null of the database: each as its name, a space and its type. */
+    List<String> columns(@Nullable Attachment file, String table) {
         return texts(
-                "SELECT column_name || ' ' || data_type FROM duckdb_columns() WHERE database_name = current_database() AND table_name = %s ORDER BY column_index"
-                        .formatted(SqlLiterals.string(table)));
+                "SELECT column_name || ' ' || data_type FROM duckdb_columns() WHERE database_name = %s AND table_name = %s ORDER BY column_index"
+                        .formatted(
+                                file == null ? "current_database()" : SqlLiterals.string(file.name()),
+                                SqlLiterals.string(table)));
     }
 
     /** The stored tables of an attached file, or with null of the database. */
@@ -323,6 +325,14 @@ public final class Transaction implements AutoCloseable {
      */
     public boolean adoptStrings(List<String> tables) {
         return bytes.adopt(tables);
+    }
+
+    /** Learns the same of one table that was copied in from a backup, by looking at its rows. One of format 1 is upgraded. */
+    public void adoptStrings(String table, boolean isOfFormat1) {
+        (isOfFormat1
+                        ? StringUpgrade.run(this, table)
+                        : StringUpgrade.marked(this, table).keySet())
+                .forEach(column -> bytes.note(new BinaryColumns.Name(table, column), true));
     }
 
     /** Creates the empty table that the scan reads, in place of any of that name. */

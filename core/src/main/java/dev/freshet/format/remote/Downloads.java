@@ -30,7 +30,7 @@ public record Downloads(AllowedHosts hosts, LongSupplier spareBytes, Cancellatio
     public List<Source> fetch(DataRequest.Origin origin, Settings settings, Supplier<Path> files) {
         try (WebClient client = new WebClient(this, settings, files)) {
             return origin instanceof DataRequest.Bucket bucket
-                    ? new BucketReader(client, bucket, cancellation).fetch(settings)
+                    ? new BucketReader(new Bucket(client, bucket), cancellation).fetch(settings)
                     : fetch(client, (DataRequest.Web) origin);
         }
     }

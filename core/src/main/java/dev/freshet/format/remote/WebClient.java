@@ -17,6 +17,7 @@ import dev.freshet.type.Quoting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
-import org.apache.hc.client5.http.classic.methods.HttpGet;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
@@ -45,10 +46,12 @@ import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuil
 import org.apache.hc.client5.http.impl.routing.DefaultRoutePlanner;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
 
-/** Sends one statement's GET requests, to the hosts that are allowed. */
+/** Sends one statement's requests, to the hosts that are allowed. */
 final class WebClient implements AutoCloseable {
     static final int NOT_FOUND = 404;
 
@@ -134,9 +137,16 @@ final class WebClient implements AutoCloseable {
         return new Response(first, response.status(), response.headers(), response.file(), response.excerpt());
     }
 
+    private Response get(WebAddress address, Map<String, String> headers) {
+        return send("GET", address, headers, null);
+    }
+
     /** The request runs on a thread of its own, so that the statement can be cancelled however long the server keeps silent. */
-    Response get(WebAddress address, Map<String, String> headers) {
-        HttpGet request = new HttpGet("/");
+    Response send(String method, WebAddress address, Map<String, String> headers, byte @Nullable [] body) {
+        HttpUriRequestBase request = new HttpUriRequestBase(method, URI.create("/"));
+        if (body != null) {
+            request.setEntity(new ByteArrayEntity(body, null));
+        }
         request.setPath(address.target());
         headers.forEach((name, value) -> {
             if (!HEADER_NAME.matcher(name).matches() || value.chars().anyMatch(Character::isISOControl)) {
@@ -147,7 +157,7 @@ final class WebClient implements AutoCloseable {
             request.addHeader(name, value);
         });
         Path file = files.get();
-        FutureTask<Response> task = new FutureTask<>(() -> send(address, request, file));
+        FutureTask<Response> task = new FutureTask<>(() -> execute(address, request, file));
         Thread thread = new Thread(task, "freshet-download");
         thread.setDaemon(true);
         thread.start();
@@ -184,7 +194,7 @@ final class WebClient implements AutoCloseable {
                         failure.getMessage(), failure.getClass().getSimpleName());
     }
 
-    private Response send(WebAddress address, HttpGet request, Path file) throws IOException {
+    private Response execute(WebAddress address, HttpUriRequestBase request, Path file) throws IOException {
         limits.cancellation().check();
 
         HttpHost host = new HttpHost(
@@ -194,7 +204,7 @@ final class WebClient implements AutoCloseable {
         return client.execute(host, request, response -> receive(address, request, response, file));
     }
 
-    private Response receive(WebAddress address, HttpGet request, ClassicHttpResponse response, Path file)
+    private Response receive(WebAddress address, HttpUriRequestBase request, ClassicHttpResponse response, Path file)
             throws IOException {
         Map<String, String> headers = new HashMap<>();
         Stream.of(response.getHeaders())

@@ -3,12 +3,14 @@ package dev.freshet.sql.parser;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.Statement.Listing;
+import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -38,33 +40,33 @@ final class InspectionParser {
             return new Statement.ShowAccounts(in.take().is("ROLES"));
         }
         if (in.accept("ROW", "POLICIES") || in.accept("POLICIES")) {
-            return ShowQueries.column("name", "row_policies");
+            return showColumn("name", "row_policies");
         }
         if (in.accept("SETTINGS", "PROFILES") || in.accept("PROFILES")) {
-            return ShowQueries.column("name", "settings_profiles");
+            return showColumn("name", "settings_profiles");
         }
         if (in.at("CURRENT", "ROLES") || in.at("ENABLED", "ROLES")) {
             String table = in.take().is("CURRENT") ? "current_roles" : "enabled_roles";
             in.take();
-            return ShowQueries.column("role_name", table);
+            return showColumn("role_name", table);
         }
         if (in.accept("CLUSTERS")) {
-            return ShowQueries.column("cluster", "clusters");
+            return showColumn("cluster", "clusters");
         }
         if (in.accept("PROCESSLIST")) {
-            return ShowQueries.processes();
+            return showProcesses();
         }
         if (in.accept("ENGINES")) {
-            return ShowQueries.engines();
+            return showEngines();
         }
         if (in.accept("FUNCTIONS")) {
-            return ShowQueries.functions(filter(in));
+            return showFunctions(filter(in));
         }
         if (in.at("SETTINGS") || in.at("CHANGED", "SETTINGS")) {
             boolean changedOnly = in.accept("CHANGED");
             in.take();
 
-            return ShowQueries.settings(changedOnly, filter(in));
+            return showSettings(changedOnly, filter(in));
         }
         if (in.accept("COLUMNS") || in.accept("FIELDS")) {
             return columns(in);
@@ -72,7 +74,7 @@ final class InspectionParser {
         if (in.at("TEMPORARY", "TABLES") || in.at("FULL", "TEMPORARY", "TABLES")) {
             boolean full = in.accept("FULL");
             in.expect("TEMPORARY", "TABLES");
-            return ShowQueries.temporaryTables(full, filter(in));
+            return showTemporaryTables(full, filter(in));
         }
         if (in.accept("FULL", "TABLES")) {
             return listing(Listing.FULL_TABLES, in);
@@ -147,8 +149,7 @@ final class InspectionParser {
             in.expect("FROM");
         }
         Name table = in.tableName();
-        return ShowQueries.columns(
-                table.database() != null ? table.database() : database(in), table.table(), filter(in));
+        return showColumns(table.database() != null ? table.database() : database(in), table.table(), filter(in));
     }
 
     private static Statement showCreate(Tokens in) {
@@ -208,5 +209,53 @@ final class InspectionParser {
         }
         in.refuseAny("SHOW with", Set.of("LIMIT"));
         return filter;
+    }
+
+    private static Statement showProcesses() {
+        return select("* FROM system.processes", null, "elapsed DESC");
+    }
+
+    private static Statement showColumn(String column, String table) {
+        return select(column + " FROM system." + table, null, column);
+    }
+
+    private static Statement showEngines() {
+        return select("* FROM system.table_engines", null, "name");
+    }
+
+    private static Statement showFunctions(@Nullable Expr filter) {
+        return select("* FROM system.functions", filter, "name");
+    }
+
+    private static Statement showSettings(boolean changedOnly, @Nullable Expr filter) {
+        return select(
+                "name, type, value FROM (SELECT * FROM system.settings%s)"
+                        .formatted(changedOnly ? " WHERE changed" : ""),
+                filter,
+                "name");
+    }
+
+    private static Statement showTemporaryTables(boolean full, @Nullable Expr filter) {
+        return select(
+                (full ? "name, engine" : "name") + " FROM (SELECT * FROM system.tables WHERE is_temporary)",
+                filter,
+                "name");
+    }
+
+    private static Statement showColumns(@Nullable String database, String table, @Nullable Expr filter) {
+        return select(
+                """
+                name AS field, type, if(startsWith(type, 'Nullable') OR startsWith(type, 'LowCardinality(Nullable'), 'YES', 'NO') AS `null`,
+                trim(concat(if(is_in_primary_key, 'PRI', ''), if(is_in_sorting_key, ' SOR', ''))) AS key,
+                if(default_kind = '', NULL, default_expression) AS `default`, '' AS extra
+                FROM (SELECT * FROM system.columns WHERE database = %s AND table = %s)""".formatted(database == null ? "currentDatabase()" : Quoting.string(database), Quoting.string(table)),
+                filter,
+                "field");
+    }
+
+    /** Some SHOW statements are short for a query of a system table. The filter is a condition on {@code name}. */
+    private static Statement select(String what, @Nullable Expr filter, String order) {
+        String where = filter == null ? "" : " WHERE " + SqlText.of(filter);
+        return new Statement.Select(Parser.query("SELECT " + what + where + " ORDER BY " + order));
     }
 }

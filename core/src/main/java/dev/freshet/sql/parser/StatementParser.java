@@ -24,7 +24,7 @@ import java.util.function.Function;
 /** Picks the parser by a statement's first word, and reads the short statements and the closing clauses. */
 final class StatementParser {
     private static final Set<String> OTHER_STATEMENTS = Keywords.words("""
-            CHECK BEGIN START COMMIT ROLLBACK UNDROP WATCH MOVE EXECUTE""");
+            CHECK BEGIN START COMMIT ROLLBACK WATCH MOVE EXECUTE""");
 
     private StatementParser() {}
 
@@ -40,9 +40,12 @@ final class StatementParser {
             in.expect("INSERT");
             return InsertParser.insertWith(with, inline, start, in);
         }
-        Statement statement = StreamParser.consuming(statement(in), in);
+        Map<String, String> settings = new LinkedHashMap<>();
+        Statement statement = in.at("BACKUP") || in.at("RESTORE")
+                ? BackupParser.statement(in, settings)
+                : StreamParser.consuming(statement(in), in);
         Command.Outfile outfile = in.accept("INTO", "OUTFILE") ? outfile(in) : null;
-        Map<String, String> settings = new LinkedHashMap<>(SettingsParser.clause(in));
+        settings.putAll(SettingsParser.clause(in));
         if (statement instanceof Statement.CreateTable create) {
             statement = CreateParser.withoutQuerySettings(create, settings);
         }
@@ -116,8 +119,7 @@ final class StatementParser {
             case "GRANT" -> GrantParser::grant;
             case "REVOKE" -> GrantParser::revoke;
             case "KILL" -> SystemParser::kill;
-            case "BACKUP" -> tokens -> new Statement.Backup(backupFolder("BACKUP", "TO", tokens));
-            case "RESTORE" -> tokens -> new Statement.Restore(backupFolder("RESTORE", "FROM", tokens));
+            case "UNDROP" -> StatementParser::undrop;
             default -> throw in.expected("a statement such as SELECT, INSERT or CREATE");
         };
         in.take();
@@ -192,12 +194,21 @@ final class StatementParser {
         }
         boolean ifExists = in.accept("IF", "EXISTS");
         in.refuse("IF", "EMPTY");
-        Statement drop = database
-                ? new Statement.DropDatabase(in.name(), ifExists)
-                : new Statement.Drop(in.list(tokens -> temporaryIf(isTemporary, tokens.tableName())), kind, ifExists);
+        if (database) {
+            String name = in.name();
+            in.skipCluster();
+            return new Statement.DropDatabase(name, ifExists, acceptSync(in));
+        }
+        List<Name> names = in.list(tokens -> temporaryIf(isTemporary, tokens.tableName()));
         in.skipCluster();
-        skipSync(in);
-        return drop;
+        return new Statement.Drop(names, kind, ifExists, acceptSync(in));
+    }
+
+    private static Statement undrop(Tokens in) {
+        in.expect("TABLE");
+        Statement undrop = new Statement.Undrop(in.tableName(), in.accept("UUID") ? in.string() : null);
+        in.skipCluster();
+        return undrop;
     }
 
     private static Statement truncate(Tokens in) {
@@ -208,15 +219,13 @@ final class StatementParser {
         skipTableKeyword(in);
         boolean ifExists = in.accept("IF", "EXISTS");
         Name table = temporaryIf(isTemporary, localName(in));
-        skipSync(in);
+        acceptSync(in);
         return new Statement.Truncate(table, ifExists);
     }
 
-    /** Every statement is finished when it returns. */
-    private static void skipSync(Tokens in) {
-        if (!in.accept("SYNC")) {
-            in.accept("NO", "DELAY");
-        }
+    /** Every statement is finished when it returns, so this matters only to a DROP, which it makes final. */
+    private static boolean acceptSync(Tokens in) {
+        return in.accept("SYNC") || in.accept("NO", "DELAY");
     }
 
     private static Statement optimize(Tokens in) {
@@ -286,7 +295,7 @@ final class StatementParser {
         // What is detached here always stays so through a restart.
         in.accept("PERMANENTLY");
         in.refuseAny(verb + " with", Set.of("UUID", "FROM", "AS", "ENGINE", "("));
-        skipSync(in);
+        acceptSync(in);
         return new Statement.Attach(name, attaches, ifNeeded);
     }
 
@@ -297,19 +306,6 @@ final class StatementParser {
                 in.accept("FULL", "DISCARD")
                         ? Statement.Extent.FULL_DISCARD
                         : in.accept("FULL") ? Statement.Extent.FULL : Statement.Extent.USUAL);
-    }
-
-    private static String backupFolder(String verb, String link, Tokens in) {
-        in.refuseAny(verb, Set.of("TABLE", "DATABASE", "VIEW", "DICTIONARY", "TEMPORARY"));
-        in.expect("ALL");
-        in.refuseAny(verb + " ALL", Set.of("EXCEPT", "ON"));
-        in.expect(link);
-        in.refuseAny(verb + " with", Set.of("DISK", "S3", "AZUREBLOBSTORAGE", "MEMORY", "NULL"));
-        in.expect("FILE", "(");
-        String path = in.closed(in.string());
-        in.refuse("ASYNC");
-        skipSync(in);
-        return path;
     }
 
     private static Statement use(Tokens in) {

@@ -150,10 +150,12 @@ public sealed interface Statement {
             List<String> reset,
             @Nullable String comment) implements Statement {}
 
-    record DropDatabase(String name, boolean ifExists) implements Statement {}
+    record DropDatabase(String name, boolean ifExists, boolean sync) implements Statement {}
 
-    /** DROP TABLE drops anything. */
-    record Drop(List<Name> names, Kind kind, boolean ifExists) implements Statement {}
+    /** DROP TABLE drops anything. With {@code sync}, UNDROP cannot bring it back. */
+    record Drop(List<Name> names, Kind kind, boolean ifExists, boolean sync) implements Statement {}
+
+    record Undrop(Name name, @Nullable String uuid) implements Statement {}
 
     enum Kind {
         TABLE,
@@ -310,11 +312,9 @@ public sealed interface Statement {
         TEST
     }
 
-    /** BACKUP ALL TO File(path). */
-    record Backup(String path) implements Statement {}
+    record Backup(BackupRequest request) implements Statement {}
 
-    /** RESTORE ALL FROM File(path). */
-    record Restore(String path) implements Statement {}
+    record Restore(BackupRequest request) implements Statement {}
 
     record CheckView(Name view) implements Statement {}
 

@@ -4,14 +4,14 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.connector.ExternalKind;
 import dev.freshet.context.Cancellation;
-import dev.freshet.storage.backup.Backups;
+import dev.freshet.storage.backup.Chain;
+import dev.freshet.storage.backup.WholeRestore;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.stream.UpgradedStreams;
 import dev.freshet.view.managed.StageStore;
 import dev.freshet.view.managed.StageStores;
 import dev.freshet.view.managed.ViewCompiler;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -49,14 +49,14 @@ public record Restores(Store store, ViewCompiler compiler) {
                 .filter(TableDefinition::isExternal);
     }
 
-    void restore(Path backup, Cancellation cancellation) {
-        if (new Backups(store).restore(backup, cancellation, Restores::prepare)) {
+    void restore(Chain backup, Cancellation cancellation) {
+        if (new WholeRestore(store).run(backup, cancellation, Restores::prepare)) {
             UpgradedStreams.carryOver(store, compiler);
         }
     }
 
     /** A backup holds nothing of other systems, which may have moved on since. */
-    private static State prepare(State saved) {
+    static State prepare(State saved) {
         State state = saved;
         for (StageStore stages : StageStores.ALL) {
             state = stages.restored(state);

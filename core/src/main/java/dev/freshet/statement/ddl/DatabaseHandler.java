@@ -14,6 +14,7 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.type.Quoting;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,7 +32,7 @@ public record DatabaseHandler(Caller caller, Background background) {
         });
     }
 
-    static void requireFree(Schema schema, String name) {
+    public static void requireFree(Schema schema, String name) {
         if (Place.isTemporary(name)) {
             throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " + Place.TEMPORARY);
         } else if (schema.hasDatabase(name)) {
@@ -41,7 +42,7 @@ public record DatabaseHandler(Caller caller, Background background) {
     }
 
     /** The consumer adds to the write, once the database's objects are known to be free to go. */
-    public void drop(Statement.DropDatabase drop, Consumer<Write> beforeCommit) {
+    public void drop(Statement.DropDatabase drop, Duration undropTime, Consumer<Write> beforeCommit) {
         String name = drop.name();
         if (name.equals(Schema.SYSTEM) || name.equals("default")) {
             throw new QueryException(BAD_ARGUMENTS, "The database " + name + " cannot be dropped");
@@ -49,16 +50,18 @@ public record DatabaseHandler(Caller caller, Background background) {
         Function<Schema, Collection<? extends Definition>> contents = schema -> schema.withDetached().stream()
                 .filter(each -> each.name().database().equals(name))
                 .toList();
-        try (Write write = new DropHandler(caller, background).lock(contents)) {
+        DropHandler drops = new DropHandler(caller, background);
+        try (Write write = drops.lock(contents)) {
             if (drop.ifExists() && !write.schema().hasDatabase(name)) {
                 return;
             }
             write.schema().requireDatabase(name);
-            DropHandler.drop(
+            drops.drop(
                     write,
                     contents.apply(write.schema()).stream()
                             .filter(each -> !Projections.isView(each.name()))
-                            .toList());
+                            .toList(),
+                    drop.sync() ? Duration.ZERO : undropTime);
             write.change(state -> {
                 if (!contents.apply(state.schema()).isEmpty()) {
                     throw new QueryException(

@@ -29,6 +29,7 @@ import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.type.Quoting;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -220,10 +221,10 @@ public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Backgro
     }
 
     /** Drops any database. Of a mirror, the source is cleared up last before the commit, once nothing else can refuse. */
-    public void drop(Statement.DropDatabase drop) {
+    public void drop(Statement.DropDatabase drop, Duration undropTime) {
         DatabaseHandler databases = new DatabaseHandler(caller, background);
         if (store.state().mirror(drop.name()).isEmpty()) {
-            databases.drop(drop, write -> {});
+            databases.drop(drop, undropTime, write -> {});
             return;
         }
         mirrors.pausing(
@@ -231,6 +232,7 @@ public record MirrorHandler(Caller caller, Store store, Mirrors mirrors, Backgro
                 caller.cancellation(),
                 () -> databases.drop(
                         drop,
+                        Duration.ZERO,
                         write -> write.state().mirror(drop.name()).ifPresent(mirror -> {
                             write.actForMirror();
                             write.change(state ->

@@ -1,4 +1,4 @@
-/** Writing a backup, and filling a database from one. */
+/** Where backups lie, how one is written and checked, and how an empty database is filled from one. */
 @NullMarked
 package dev.freshet.storage.backup;
 

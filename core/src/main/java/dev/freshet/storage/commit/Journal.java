@@ -106,6 +106,7 @@ public final class Journal {
         difference(before.functions(), after.functions(), "function/", entries);
         difference(before.accounts().policies(), after.accounts().policies(), "policy/", entries);
         difference(before.accounts().profiles(), after.accounts().profiles(), "profile/", entries);
+        difference(before.dropped(), after.dropped(), "dropped/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
         transaction.insertValues(
                 journal,
@@ -141,7 +142,13 @@ public final class Journal {
         before.keySet().stream().filter(key -> !after.containsKey(key)).forEach(key -> entries.put(prefix + key, null));
         after.forEach((key, value) -> {
             if (!value.equals(before.get(key))) {
-                entries.put(prefix + key, value instanceof Boolean ? "true" : StoredForms.write(value));
+                entries.put(
+                        prefix + key,
+                        value instanceof Boolean
+                                ? "true"
+                                : value instanceof State.Dropped dropped
+                                        ? DroppedForm.write(dropped)
+                                        : StoredForms.write(value));
             }
         });
     }
@@ -167,6 +174,7 @@ public final class Journal {
         Map<String, Mirror> mirrors = new HashMap<>();
         Map<Long, RowPolicy> policies = new HashMap<>();
         Map<Long, SettingsProfile> profiles = new HashMap<>();
+        Map<Long, State.Dropped> dropped = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
@@ -192,6 +200,7 @@ public final class Journal {
                 case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, RowPolicy.class));
                 case "profile" -> profiles.put(Long.valueOf(subject), StoredForms.read(value, SettingsProfile.class));
                 case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
+                case "dropped" -> dropped.put(Long.valueOf(subject), DroppedForm.read(value));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
                 case "detached" -> detachedIds.add(Long.valueOf(subject));
                 case "commit" -> {
@@ -219,7 +228,8 @@ public final class Journal {
                         new Accounts(accounts, policies, profiles),
                         marks,
                         functions,
-                        mirrors),
+                        mirrors,
+                        dropped),
                 lastId);
     }
 

@@ -383,6 +383,10 @@ public final class Store implements AutoCloseable {
         return usableEngine().attach(file, readOnly);
     }
 
+    public Attachment attachSmall(Path file) {
+        return usableEngine().attachSmall(file);
+    }
+
     /** Reopens the database if DuckDB has given it up. Every connection closes first, or DuckDB would hand back the damaged instance. */
     private Engine usableEngine() {
         if (!engine.isUsable()) {

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** A database's folder, held by this process alone. */
 public final class Folder implements AutoCloseable {
-    static final int FORMAT = 2;
+    public static final int FORMAT = 2;
 
     private static final String FORMAT_FILE = "format_version";
     private static final String UPGRADE_FILE = "upgrade_unfinished";

@@ -307,6 +307,21 @@ public record Attachments(
         return next;
     }
 
+    /** Gives the table's readers their new ids, and forgets those that have none. */
+    public static State renumbered(State state, long tableId, Map<Long, Long> ids) {
+        Attachments old = of(state, tableId);
+        Map<Long, Map<Long, Arrivals>> detached = new TreeMap<>(old.detached);
+        detached.replaceAll((version, readers) -> renumbered(readers, ids));
+        return new Attachments(detached, renumbered(old.known, ids), old.stays, renumbered(old.origins, ids))
+                .storedIn(state, tableId);
+    }
+
+    private static <V> Map<Long, V> renumbered(Map<Long, V> byReader, Map<Long, Long> ids) {
+        Map<Long, V> moved = new TreeMap<>();
+        byReader.forEach((id, value) -> Optional.ofNullable(ids.get(id)).ifPresent(next -> moved.put(next, value)));
+        return moved;
+    }
+
     private static <V> Map<Long, V> copied(Map<Long, V> values, long from, long to) {
         Map<Long, V> copy = new TreeMap<>(values);
         Optional.ofNullable(values.get(from)).ifPresent(value -> copy.put(to, value));

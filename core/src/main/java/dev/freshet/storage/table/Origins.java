@@ -9,6 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Knows of a table whether all its rows came through triggered views, and from which sources. Only then can they be made again. */
 public final class Origins {
@@ -39,6 +41,18 @@ public final class Origins {
         return Optional.ofNullable(state.marks(table.id()).get(MARK))
                 .filter(text -> !text.equals(DIRECT))
                 .map(text -> StoredForms.read(text, Sources.class).names());
+    }
+
+    /** Gives the sources that are on record for the table their new names. */
+    public static State renamed(State state, long tableId, UnaryOperator<QualifiedName> names) {
+        String text = state.marks(tableId).getOrDefault(MARK, DIRECT);
+        if (text.equals(DIRECT)) {
+            return state;
+        }
+        SortedSet<QualifiedName> renamed = StoredForms.read(text, Sources.class).names().stream()
+                .map(names)
+                .collect(Collectors.toCollection(TreeSet::new));
+        return state.withMark(tableId, MARK, StoredForms.write(new Sources(renamed)));
     }
 
     public static boolean areKnown(State state, TableDefinition table) {

@@ -6,6 +6,7 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.storage.commit.StoredForms;
 import dev.freshet.storage.commit.Write;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,11 @@ public final class TtlDefiners {
     public static void set(Write write, TableDefinition table, @Nullable Definer definer) {
         String text = definer == null ? null : StoredForms.write(definer);
         write.change(state -> state.withMark(table.id(), MARK, text));
+    }
+
+    /** Those of a table's marks that belong to its definition and not to its rows. */
+    public static Map<String, String> among(Map<String, String> marks) {
+        return marks.containsKey(MARK) ? Map.of(MARK, marks.get(MARK)) : Map.of();
     }
 
     public static Optional<Definer> find(State state, long tableId) {

@@ -8,6 +8,7 @@ import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.LoadStatus;
 import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.SqlText;
@@ -24,13 +25,17 @@ import dev.freshet.system.SystemCatalog;
 import dev.freshet.system.Visibility;
 import java.math.BigInteger;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The system tables of dictionaries, and of tables' indexes and projections. */
+/** The system tables of dictionaries, of dropped tables, and of tables' indexes and projections. */
 final class ElementTables {
+    private static final long LAST_DATE_TIME = 0xFFFF_FFFFL;
+
     private ElementTables() {}
 
     static void addTo(SystemCatalog catalog) {
@@ -39,6 +44,30 @@ final class ElementTables {
                 "dictionaries", Visibility.ofDefinitions("name", Privilege.SHOW_COLUMNS), ElementTables::dictionaries);
         catalog.add("data_skipping_indices", ofTables, ElementTables::indexes);
         catalog.add("projections", ofTables, ElementTables::projections);
+        catalog.add("dropped_tables", Visibility.OPEN, ElementTables::dropped);
+    }
+
+    private static Plan dropped(SystemCatalog.Request read) {
+        List<State.Dropped> shown = read.state().dropped().values().stream()
+                .filter(each -> each.belongsTo(read.reader()))
+                .sorted(Comparator.comparing(State.Dropped::at)
+                        .thenComparing(each -> each.object().id()))
+                .toList();
+        return Rows.table("""
+                index UInt32, database String, table String, uuid UUID, engine String, metadata_dropped_path String,
+                table_dropped_time DateTime, kept_until DateTime""", IntStream.range(0, shown.size()).mapToObj(i -> {
+            State.Dropped each = shown.get(i);
+            Definition object = each.object();
+            return Rows.row(
+                    (long) i,
+                    object.name().database(),
+                    object.name().table(),
+                    Definition.uuid(object),
+                    object.engine(),
+                    "",
+                    Instant.ofEpochSecond(each.at() / 1000),
+                    Instant.ofEpochSecond(Math.min((each.at() + each.keptMillis()) / 1000, LAST_DATE_TIME)));
+        }));
     }
 
     private static Plan dictionaries(SystemCatalog.Request read) {

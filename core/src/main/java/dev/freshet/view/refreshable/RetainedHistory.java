@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.RefreshableView;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
@@ -43,6 +44,19 @@ public record RetainedHistory(Analyzer analyzer, Write write, RefreshableView vi
                         throw refusal(view, cause);
                     });
         }
+    }
+
+    /** Files the view's counts under their tables' new ids. A table without one counts as dropped, and so as having lost its rows. */
+    public static State renumbered(State state, long viewId, Map<Long, Long> ids) {
+        String text = state.marks(viewId).get(MARK);
+        if (text == null) {
+            return state;
+        }
+        Map<String, String> counts = new TreeMap<>();
+        StoredForms.marks(text)
+                .forEach((id, count) ->
+                        counts.put(ids.getOrDefault(Long.valueOf(id), 0L).toString(), count));
+        return state.withMark(viewId, MARK, StoredForms.write(counts));
     }
 
     static QueryException refusal(RefreshableView view, String cause) {

@@ -11,8 +11,6 @@ import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
-import dev.freshet.catalog.TargetView;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.connector.RemoteKind;
 import dev.freshet.connector.RemoteTarget;
@@ -76,14 +74,7 @@ record RunInputs(
                         .skip(1)
                         .map(each -> each.id() + SqlText.of(each.syntax()))
                         .collect(joining("\n"));
-        String meaning = target.id()
-                + read.stream()
-                        .filter(ViewDefinition.class::isInstance)
-                        .map(ViewDefinition.class::cast)
-                        .filter(each -> each.id() == view.id() || !(each instanceof TargetView))
-                        .map(each ->
-                                SqlText.of(each.query().syntax()) + each.query().settings())
-                        .collect(joining("\n"));
+
         CompiledView compiled =
                 view.refresh().mode() == RefreshClause.Mode.APPEND ? null : repeatable(snapshot, compiler, view);
         return new RunInputs(
@@ -92,7 +83,7 @@ record RunInputs(
                 definitions,
                 compiled,
                 StoredForms.digest(text),
-                StoredForms.digest(meaning),
+                RunMeaning.of(snapshot.schema(), view, target.id()),
                 versions,
                 snapshot.state().runs(view.id()).result(),
                 hasSteadyDefaults(VersionedSources.analyzer(snapshot), view, target),
@@ -138,10 +129,12 @@ record RunInputs(
         return remote != null ? remote.cursors() : last == null ? Map.of() : last.cursors();
     }
 
-    /** An earlier source keeps its cursor, as EXCHANGE or MODIFY QUERY may bring it back. */
+    /** An earlier source keeps its cursor, as EXCHANGE, UNDROP or MODIFY QUERY may bring it back. */
     SortedMap<Long, TableVersion> advancedCursors(State state) {
         SortedMap<Long, TableVersion> cursors = new TreeMap<>(cursors());
-        cursors.keySet().retainAll(state.versions().keySet());
+        cursors.keySet()
+                .removeIf(id ->
+                        !state.versions().containsKey(id) && !state.dropped().containsKey(id));
         if (view.appendsIncrementally()) {
             long source = IncrementalSource.of(view, state.schema()).id();
             cursors.put(source, requireNonNull(versions.get(source)));

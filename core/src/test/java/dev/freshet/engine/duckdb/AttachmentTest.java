@@ -7,6 +7,7 @@ import dev.freshet.context.Cancellation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -58,6 +59,28 @@ class AttachmentTest {
             engine.giveUp();
 
             assertThatThrownBy(() -> copy.qualify("t")).hasMessageEndingWith("(ABORTED)");
+        }
+    }
+
+    /** Several statements may read one backup at once, and a long one may still hold a backup whose name another has taken. */
+    @Test
+    void eachReaderOfAPathSeesTheFileThatItFound(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("copy.duckdb");
+        Path next = folder.resolve("next.duckdb");
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 1L << 30)) {
+            engine.attach(file, false).close();
+            try (Attachment written = engine.attach(next, false)) {
+                engine.execute("CREATE TABLE " + written.qualify("t") + " (n INTEGER)");
+                assertThat(written.tryCheckpoint()).isTrue();
+            }
+            try (Attachment first = engine.attach(file, true)) {
+                Files.move(next, file, StandardCopyOption.REPLACE_EXISTING);
+                try (Attachment second = engine.attach(file, true);
+                        Transaction both = engine.begin(new Cancellation())) {
+                    assertThat(both.tables(first)).isEmpty();
+                    assertThat(both.tables(second)).containsExactly("t");
+                }
+            }
         }
     }
 

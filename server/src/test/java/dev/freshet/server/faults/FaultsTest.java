@@ -44,7 +44,8 @@ class FaultsTest {
             traffic = new Traffic(server, SEED, Duration.ofHours(1));
             List<Fault> faults = new ArrayList<>(Collections.nCopies(KILLS, this::kill));
             for (int i = 0; i <= (KILLS - 1) / KILLS_FOR_EACH_OTHER_FAULT; i++) {
-                faults.addAll(List.of(this::terminate, this::fillDisk, this::exhaustMemory));
+                faults.addAll(List.of(
+                        this::killDuringIncrementalBackup, this::terminate, this::fillDisk, this::exhaustMemory));
             }
             Collections.shuffle(faults, random);
             for (Fault fault : faults) {
@@ -57,6 +58,7 @@ class FaultsTest {
             server.terminate();
             requireNoLitter();
             assertThat(traffic.writes()).isPositive();
+            assertThat(traffic.restoredIncrementals()).isPositive();
             System.out.printf(
                     "%d faults, of which %d kills. %s. Longest exit after SIGTERM: %d ms%n",
                     faults.size(), KILLS, traffic, longestExit.toMillis());
@@ -72,6 +74,20 @@ class FaultsTest {
             killWhileStarting();
         }
         server.start();
+    }
+
+    private void killDuringIncrementalBackup() throws IOException, InterruptedException {
+        Path files = server.database().resolve("user_files");
+        for (int waited = 0;
+                waited < 60_000
+                        && names(files).stream()
+                                .noneMatch(name -> name.startsWith(".")
+                                        && Files.exists(files.resolve(name).resolve("data.duckdb.part")));
+                waited += 5) {
+            Thread.sleep(5);
+        }
+        Thread.sleep(random.nextInt(200));
+        kill();
     }
 
     /** Soon after it has taken the folder, which is when it creates or recovers the database. */

@@ -89,7 +89,7 @@ class SoakTest {
 
     /** No statement shows them, so they are counted in the last backup. */
     private static long sideRows(Traffic traffic, Path sample) throws IOException, SQLException {
-        Optional<Path> backup = traffic.lastBackup();
+        Optional<Path> backup = traffic.lastFullBackup();
         if (backup.isEmpty()) {
             return 0;
         }

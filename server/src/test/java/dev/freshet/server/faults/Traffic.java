@@ -1,5 +1,7 @@
 package dev.freshet.server.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.freshet.Freshet;
 import dev.freshet.Session;
 import dev.freshet.storage.folder.Folders;
@@ -20,14 +22,20 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Sellers, an administrator, readers, a stream's consumer and backups, all at once. */
 final class Traffic {
     private static final int SELLERS = 3;
-    private static final int BACKUPS_KEPT = 2;
+    private static final int CHAINS_KEPT = 2;
+    private static final int LINKS_IN_A_CHAIN = 4;
+
+    private static final String CHECKSUM = "SELECT count(), sum(sipHash64(*)) FROM sales";
 
     private final ServerProcess server;
     private final Shop shop;
@@ -37,7 +45,11 @@ final class Traffic {
     private final List<Thread> threads = new ArrayList<>();
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final AtomicLong backups = new AtomicLong();
-    private final Deque<Path> saved = new ConcurrentLinkedDeque<>();
+    private final AtomicLong restoredIncrementals = new AtomicLong();
+
+    /** Each chain is a full backup and then incremental ones. The last chain goes on across faults. */
+    private final Deque<List<Path>> chains = new ConcurrentLinkedDeque<>();
+
     private final Map<String, Long> tolerated = new ConcurrentSkipListMap<>();
     private volatile Set<String> expected = Set.of();
     private volatile boolean running;
@@ -61,7 +73,7 @@ final class Traffic {
         repeat(() -> shop.checkOne(random), 100);
         repeat(() -> shop.checkOne(random), 100);
         repeat(shop::consume, 500);
-        repeat(this::backUp, 4000);
+        repeat(this::backUp, 3000);
     }
 
     /** From now on statements may fail with these codes, or with "Lost" get no answer. */
@@ -105,16 +117,24 @@ final class Traffic {
     private void backUp() {
         String name = "backup" + backups.incrementAndGet();
         Path folder = server.database().resolve("user_files").resolve(name);
+        List<Path> chain = chains.peekLast();
+        boolean continues = chain != null && chain.size() < LINKS_IN_A_CHAIN;
+        String base = continues
+                ? " SETTINGS base_backup = File('%s')"
+                        .formatted(chain.get(chain.size() - 1).getFileName())
+                : "";
         try {
-            server.sql("BACKUP ALL TO File('" + name + "')");
+            server.sql("BACKUP ALL TO File('" + name + "')" + base);
         } finally {
             // One that was not acknowledged must be whole too, if it has its name.
-            if (Files.exists(folder)) {
-                saved.addLast(folder);
+            if (Files.exists(folder) && continues) {
+                chain.add(folder);
+            } else if (Files.exists(folder)) {
+                chains.addLast(new CopyOnWriteArrayList<>(List.of(folder)));
             }
         }
-        while (saved.size() > BACKUPS_KEPT) {
-            delete(saved.removeFirst());
+        while (chains.size() > CHAINS_KEPT) {
+            chains.removeFirst().forEach(Traffic::delete);
         }
     }
 
@@ -126,8 +146,12 @@ final class Traffic {
         }
     }
 
-    Optional<Path> lastBackup() {
-        return Optional.ofNullable(saved.peekLast());
+    Optional<Path> lastFullBackup() {
+        return Optional.ofNullable(chains.peekLast()).map(chain -> chain.get(0));
+    }
+
+    long restoredIncrementals() {
+        return restoredIncrementals.get();
     }
 
     void stop() throws InterruptedException {
@@ -151,18 +175,25 @@ final class Traffic {
         sellers.forEach(Actor::check);
         administrator.check();
         shop.checkAll();
-        lastBackup().ifPresent(Traffic::checkRestored);
-        while (!saved.isEmpty()) {
-            delete(saved.removeFirst());
+        if (!chains.isEmpty()) {
+            checkRestored(restored -> {});
         }
+        // A backup of the server at rest, on top of whatever the fault has left, must have just the server's rows.
+        backUp();
+        checkRestored(restored -> assertThat(restored.apply(CHECKSUM)).isEqualTo(server.sql(CHECKSUM)));
     }
 
-    private static void checkRestored(Path backup) {
+    private void checkRestored(Consumer<UnaryOperator<String>> more) {
+        List<Path> chain = chains.getLast();
         try (Freshet restored = Freshet.temporary();
                 Session session = restored.session()) {
-            session.execute("RESTORE ALL FROM File(" + Quoting.string(backup.toString()) + ")");
-            new Shop(sql -> session.execute(sql).toString().strip()).checkAll();
+            session.execute("RESTORE ALL FROM File("
+                    + Quoting.string(chain.get(chain.size() - 1).toString()) + ")");
+            UnaryOperator<String> sql = text -> session.execute(text).toString().strip();
+            more.accept(sql);
+            new Shop(sql).checkAll();
         }
+        restoredIncrementals.addAndGet(chain.size() > 1 ? 1 : 0);
     }
 
     long writes() {
@@ -171,7 +202,8 @@ final class Traffic {
 
     @Override
     public String toString() {
-        return "%d writes and %d administrator's statements acknowledged, %d backups begun, failures during faults: %s"
-                .formatted(writes(), administrator.acknowledged(), backups.get(), tolerated);
+        return "%d writes and %d administrator's statements acknowledged, %d backups begun, %d incremental ones restored, failures during faults: %s"
+                .formatted(
+                        writes(), administrator.acknowledged(), backups.get(), restoredIncrementals.get(), tolerated);
     }
 }

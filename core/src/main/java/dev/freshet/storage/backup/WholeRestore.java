@@ -1,174 +1,64 @@
 package dev.freshet.storage.backup;
 
-import static dev.freshet.error.ErrorCode.BACKUP_ALREADY_EXISTS;
-import static dev.freshet.error.ErrorCode.BACKUP_DAMAGED;
-import static dev.freshet.error.ErrorCode.BACKUP_NOT_FOUND;
-import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
+import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_DATABASE;
-import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
-import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
 import dev.freshet.access.Holders;
 import dev.freshet.access.RowPolicy;
 import dev.freshet.access.SettingsProfile;
-import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.Workload;
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.duckdb.Attachment;
+import dev.freshet.engine.duckdb.TableChain;
 import dev.freshet.engine.duckdb.Transaction;
-import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.storage.commit.Journal;
-import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
-import dev.freshet.storage.folder.DiskSpace;
-import dev.freshet.storage.folder.Draft;
-import dev.freshet.storage.folder.Folder;
-import dev.freshet.storage.folder.Folders;
+import dev.freshet.storage.table.DroppedTables;
 import dev.freshet.type.Quoting;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** A backup is a database's folder, written from one snapshot. It takes no lock, and gets its name only when it is whole. */
-public record Backups(Store store) {
-    private static final Duration BETWEEN_TRIES = Duration.ofMillis(20);
-
-    public void create(Path target, Cancellation cancellation) {
-        requireFree(target);
-        try (Draft draft = new Draft(store.scratchFolder(), target)) {
-            Files.createDirectories(draft.path());
-            Attachment copy = store.attach(Folder.dataFile(draft.path()), false);
-            try (copy) {
-                try (Snapshot snapshot = store.read(cancellation)) {
-                    Transaction transaction = snapshot.transaction();
-                    copyTables(snapshot, copy, new DiskSpace(draft.path()));
-                    transaction.commit();
-                }
-                await(copy::tryCheckpoint, cancellation);
-            } finally {
-                store.idle().closeAll();
-            }
-            await(copy::isReleased, cancellation);
-            copy.syncAndUnlock();
-            Folder.writeFormat(draft.path(), draft.path());
-            requireFree(target);
-            Files.move(draft.path(), target, StandardCopyOption.ATOMIC_MOVE);
-            Folders.sync(requireNonNull(target.getParent()));
-        } catch (IOException failure) {
-            throw new QueryException(
-                    CANNOT_OPEN_FILE,
-                    "Cannot write the backup %s: %s".formatted(target, FileErrors.describe(failure)),
-                    failure);
-        }
-    }
-
-    /** Temporary tables are their sessions' alone, so neither their rows nor their definitions are copied. */
-    private static void copyTables(Snapshot snapshot, Attachment copy, DiskSpace space) {
-        Transaction transaction = snapshot.transaction();
-        List<Definition> temporary = snapshot.schema().withDetached().stream()
-                .filter(each -> Place.isTemporary(each.name().database()))
-                .toList();
-        List<String> databases = snapshot.schema().databases().stream()
-                .filter(Place::isTemporary)
-                .toList();
-        for (String table : transaction.tables(null)) {
-            if ((databases.isEmpty() || !table.equals(Journal.NAME))
-                    && temporary.stream().noneMatch(each -> table.matches("[tv]" + each.id() + "(_.*)?"))) {
-                space.requireRoom();
-                transaction.copyTable(table, copy.qualify(table));
-            }
-        }
-        if (!databases.isEmpty()) {
-            Journal.Loaded all = Journal.load(transaction, Journal.NAME);
-            State kept = all.state();
-            for (Definition definition : temporary) {
-                kept = kept.without(definition);
-            }
-            for (String database : databases) {
-                kept = kept.withSchema(kept.schema().withoutDatabase(database));
-            }
-            Journal.write(transaction, copy.qualify(Journal.NAME), new Journal.Loaded(kept, all.lastId()));
-        }
-    }
-
-    /** Waits for a step that open transactions hold up, and ends the idle ones meanwhile. */
-    private void await(BooleanSupplier done, Cancellation cancellation) {
-        store.idle().closeAll();
-        while (!done.getAsBoolean()) {
-            cancellation.check();
-            LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
-            store.idle().closeAll();
-        }
-    }
-
-    private static void requireFree(Path target) {
-        if (Files.exists(target)) {
-            throw new QueryException(BACKUP_ALREADY_EXISTS, target + " exists already. A backup needs a new name");
-        }
-    }
-
+/** Fills an empty database from a backup of everything, in one commit. Objects keep their ids, by which checkpoints, offsets and grants name them. */
+public record WholeRestore(Store store) {
     /**
-     * Fills an empty database in one commit. Objects keep their ids, by which checkpoints, offsets and grants name them.
-     *
      * @param prepare may change the backup's state before it is taken over
      * @return whether the backup had an earlier format
      */
-    public boolean restore(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
+    public boolean run(Chain chain, Cancellation cancellation, UnaryOperator<State> prepare) {
         // Of two at once, the second must find the database filled.
-        synchronized (Backups.class) {
-            return restoreAlone(source, cancellation, prepare);
+        synchronized (WholeRestore.class) {
+            return runAlone(chain, cancellation, prepare);
         }
     }
 
-    private boolean restoreAlone(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
-        if (!Folder.isDatabase(source)) {
-            throw new QueryException(BACKUP_NOT_FOUND, "There is no backup at " + source);
-        }
+    private boolean runAlone(Chain chain, Cancellation cancellation, UnaryOperator<State> prepare) {
         requireEmpty(store.state());
-        try {
-            Folder.checkFormat(source);
-            try (Attachment copy = store.attach(Folder.dataFile(source), true);
-                    Write write = store.write(schema -> List.of(), cancellation)) {
-                write.requireRoom();
-                Transaction transaction = write.transaction();
-                Journal.Loaded saved = Journal.load(transaction, copy.qualify(Journal.NAME));
-                store.listeners().restoring();
-                State prepared = prepare.apply(saved.state());
-                write.change(state -> merged(state, prepared, saved.lastId()));
-                List<String> tables = transaction.tables(copy).stream()
-                        .filter(table -> !table.equals(Journal.NAME))
-                        .toList();
-                tables.forEach(table -> transaction.copyTable(copy.qualify(table), table));
-                boolean upgraded = transaction.adoptStrings(tables);
-
-                write.adoptIds(saved.lastId());
-                write.commit();
-                return upgraded;
-            } finally {
-                store.idle().closeAll();
-            }
-        } catch (QueryException failure) {
-            throw failure.code() == CORRUPTED_DATA
-                    ? new QueryException(
-                            BACKUP_DAMAGED,
-                            "The backup %s cannot be restored. %s".formatted(source, failure.reason()),
-                            failure)
-                    : failure;
+        try (Write write = store.write(
+                schema -> DroppedTables.parts(store.state().dropped().values()), cancellation)) {
+            // The backup may have given out the ids of the tables that were dropped here.
+            DroppedTables.purge(write, write.state().dropped().values());
+            write.requireRoom();
+            Transaction transaction = write.transaction();
+            Journal.Loaded saved = chain.catalog(transaction);
+            store.listeners().restoring();
+            State prepared = prepare.apply(saved.state());
+            write.change(state -> merged(state, prepared, saved.lastId()));
+            TableChain rows = chain.tables(transaction);
+            List<String> tables = rows.tables().stream()
+                    .filter(table -> !table.equals(Journal.NAME))
+                    .toList();
+            tables.forEach(table -> rows.copy(table, table, UnaryOperator.identity()));
+            boolean upgraded = transaction.adoptStrings(tables);
+            write.adoptIds(saved.lastId());
+            write.commit();
+            return upgraded;
         }
     }
 
@@ -179,12 +69,16 @@ public record Backups(Store store) {
         state.schema().withDetached().stream().findFirst().ifPresent(object -> {
             throw new QueryException(
                     CANNOT_RESTORE_DATABASE,
-                    "RESTORE ALL needs a database with no table, view or stream, and this one has " + object.name());
+                    "RESTORE ALL needs a database with no table, view or stream, and this one has " + object.name()
+                            + ". RESTORE ALL EXCEPT DATABASE system adds to it, and leaves users alone");
         });
     }
 
     private static State merged(State present, State saved, long lastId) {
         requireEmpty(present);
+        if (!present.dropped().isEmpty()) {
+            throw new QueryException(ABORTED, "A table was dropped while the backup was being restored. Try again");
+        }
         State state = saved.withSequence(present.sequence())
                 .withAccounts(accounts(present.accounts(), saved.accounts(), lastId));
         for (String database : present.schema().databases()) {

@@ -1,4 +1,4 @@
-package dev.freshet.storage;
+package dev.freshet.backup;
 
 import static dev.freshet.error.ErrorCode.BACKUP_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.BACKUP_DAMAGED;
@@ -117,11 +117,14 @@ class BackupTest {
     void aBackupIsADatabaseOfItsOwn() throws IOException {
         try (Stream<Path> files = Files.list(folder.resolve("files/nightly/one"))) {
             assertThat(files.map(file -> file.getFileName().toString()))
-                    .containsExactlyInAnyOrder("data.duckdb", "format_version");
+                    .containsExactlyInAnyOrder("data.duckdb", "data.duckdb.manifest", "format_version");
         }
         try (TestDatabase copy = open("files/nightly/one")) {
             assertAsBackedUp(copy);
+            copy.execute("CREATE TABLE later ORDER BY n AS SELECT 1 AS n");
         }
+        db.execute("RESTORE TABLE later FROM File('nightly/one')");
+        assertThat(db.rows("SELECT n FROM later")).containsExactly("1");
     }
 
     @Test
@@ -129,7 +132,7 @@ class BackupTest {
         assertThat(db.failure("BACKUP ALL TO File('nightly/one')").code()).isEqualTo(BACKUP_ALREADY_EXISTS);
         assertThat(db.failure("BACKUP ALL TO File('../outside')").code()).isEqualTo(DATABASE_ACCESS_DENIED);
         assertThat(db.failure("BACKUP ALL TO File('one.zip')").code()).isEqualTo(NOT_IMPLEMENTED);
-        assertThat(db.failure("BACKUP TABLE shop.orders TO File('t')").code()).isEqualTo(NOT_IMPLEMENTED);
+
         assertThat(db.failure("RESTORE ALL FROM File('nightly/two')").code()).isEqualTo(BACKUP_NOT_FOUND);
         assertThat(db.failure("RESTORE ALL FROM File('nightly/one')").code()).isEqualTo(CANNOT_RESTORE_DATABASE);
         assertThat(db.failure("SELECT * FROM file('nightly/one/d*', LineAsString)")
