@@ -1,5 +1,6 @@
 package dev.freshet.backup;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -57,6 +58,28 @@ class StoredBackupsTest extends BackupTestBase {
                         .as(table)
                         .containsExactlyInAnyOrderElementsOf(whole.rows(query.formatted("copy")))
                         .containsExactlyInAnyOrderElementsOf(later.rows(query.formatted("default")));
+            }
+        }
+    }
+
+    @Test
+    void everyLocalKindOfObjectComesFromFormatOne() throws IOException {
+        StoredFolders.unpack("format-1-objects", files().resolve("old"));
+        StoredFolders.unpack("format-1-objects", folder.resolve("opened"));
+        String restore = "RESTORE DATABASE default AS copy EXCEPT TABLES lake, queue FROM File('old')";
+        assertFails(restore, BAD_ARGUMENTS, "nightly");
+        db.execute("CREATE WORKLOAD nightly");
+        assertThat(warnings(restore)).singleElement().asString().startsWith("default.of_view was left out");
+        try (TestDatabase opened = open("opened")) {
+            for (String name : List.of("merged", "direct", "managed", "orders", "total")) {
+                assertRows(
+                        "SELECT * FROM copy." + name,
+                        opened.rows("SELECT * FROM " + name).toArray(String[]::new));
+            }
+            for (String name : List.of("arrivals", "changes")) {
+                assertRows(
+                        "SELECT change$action, id FROM copy." + name,
+                        opened.rows("SELECT change$action, id FROM " + name).toArray(String[]::new));
             }
         }
     }

@@ -2,6 +2,8 @@ package dev.freshet.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.aws.s3.S3FileIO;
@@ -27,6 +29,22 @@ class BucketBackupIT {
                 .filter(each -> !each.key().endsWith("manifest"))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    @Test
+    void theManualsRecipeRuns(@TempDir Path folder) throws IOException {
+        String recipe = Files.readString(Path.of("../docs/backups.md"))
+                .split("```sql s3\n", -1)[1]
+                .split("```", -1)[0]
+                .replace(
+                        "https://my-bucket.s3.amazonaws.com",
+                        S3Server.SHARED.endpoint() + "/" + S3Server.BUCKET + "/manual")
+                .replace("KEY", S3Server.KEY)
+                .replace("SECRET", S3Server.SECRET);
+        try (Database db = new Database(folder)) {
+            db.execute("CREATE DATABASE shop; CREATE TABLE shop.orders ORDER BY id AS SELECT 7 AS id; " + recipe);
+            assertThat(db.rows("SELECT id FROM from_bucket.orders")).containsExactly("7");
+        }
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.ObjectSettings;
@@ -132,7 +133,10 @@ public record DropHandler(Caller caller, Background background) {
             }
             if (part instanceof RefreshingView view && view.executor() != ObjectSettings.Executor.LOCAL) {
                 StageStores.drop(write, view);
-                write.change(state -> state.withoutCheckpoint(view.id()));
+                // The version must go on counting, or the checkpoint of a view above could match another state of it.
+                TableVersion version = write.state().version(view.id());
+                write.change(state -> state.withCheckpoint(view.id(), null)
+                        .withVersion(view.id(), version.forgetting(version.version(), 0)));
             }
         }
         DroppedTables.keep(write, parts, time, caller.authority().user().id());
