@@ -26,6 +26,7 @@ final class Janitor {
     private final Task task;
     private final Cancellation cancellation;
     private final AtomicBoolean needsRoom = new AtomicBoolean();
+
     private long flushes;
     private long lastMillis;
     private long lastNanos = System.nanoTime();
@@ -99,6 +100,9 @@ final class Janitor {
             try (Write write = store.write(schema -> DroppedTables.parts(due), cancellation)) {
                 DroppedTables.purge(write, due);
                 write.commit();
+            }
+            if (all) {
+                store.disk().noteRoomMade();
             }
         }
     }

@@ -74,6 +74,19 @@ class UndropTest extends BackupTestBase {
     }
 
     @Test
+    void aViewDoesNotAppendRowsAgainThatWereAttachedWhileItWasAway() {
+        db.execute(
+                "CREATE MATERIALIZED VIEW d.log REFRESH EVERY 1 YEAR APPEND INCREMENTAL ENGINE = Memory AS SELECT k FROM d.t",
+                "SYSTEM WAIT VIEW d.log",
+                "DROP VIEW d.log",
+                "ALTER TABLE d.t DETACH PARTITION tuple()",
+                "ALTER TABLE d.t ATTACH PARTITION tuple()",
+                "UNDROP TABLE d.log",
+                "REFRESH MATERIALIZED VIEW d.log");
+        assertRows("SELECT k FROM d.log", "1", "2", "3");
+    }
+
+    @Test
     void theLatestComesBackUnlessAUuidSaysWhich() {
         db.execute("DROP TABLE d.t", "CREATE TABLE d.t ORDER BY k AS SELECT 7 AS k");
         assertFails("UNDROP TABLE d.t", TABLE_ALREADY_EXISTS, "d.t");

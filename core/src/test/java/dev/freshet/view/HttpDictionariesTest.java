@@ -133,8 +133,13 @@ class HttpDictionariesTest {
         db.execute(create(), "BACKUP ALL TO File('%s')".formatted(files.resolve("backup")));
         status = 500;
         try (TestDatabase restored = new TestDatabase(other, Map.of("allowed_hosts", host))) {
-            restored.execute("RESTORE ALL FROM File('%s')".formatted(files.resolve("backup")));
-            assertThat(restored.rows("SELECT dictGet('d', 'name', 2)")).containsExactly("b");
+            restored.execute(
+                    "RESTORE ALL FROM File('%s')".formatted(files.resolve("backup")),
+                    "RESTORE DICTIONARY d AS e FROM File('%s')".formatted(files.resolve("backup")),
+                    "DROP DICTIONARY e",
+                    "UNDROP TABLE e");
+            assertThat(restored.rows("SELECT dictGet('d', 'name', 2), dictGet('e', 'name', 2)"))
+                    .containsExactly("b\tb");
         }
     }
 

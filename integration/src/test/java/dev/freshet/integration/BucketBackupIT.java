@@ -53,20 +53,21 @@ class BucketBackupIT {
                 Database other = new Database(second);
                 S3FileIO io = new S3FileIO()) {
             io.initialize(S3Server.SHARED.properties());
-            db.execute(
-                    "CREATE TABLE t ORDER BY k AS SELECT number AS k, rand64(1) AS a, rand64(2) AS b, rand64(3) AS c FROM numbers(1500000)",
-                    "BACKUP ALL TO " + place("full é"),
-                    "DELETE FROM t WHERE k % 10000 = 0",
-                    "BACKUP ALL TO " + place("second") + " SETTINGS base_backup = " + place("full é"),
-                    "INSERT INTO t (k) VALUES (0)",
-                    "BACKUP ALL TO " + place("third") + " SETTINGS base_backup = " + place("second"));
+            List.of(
+                            "CREATE TABLE t ORDER BY k AS SELECT number AS k, rand64(1) AS a, rand64(2) AS b, rand64(3) AS c FROM numbers(1500000)",
+                            "BACKUP ALL TO " + place("full é"),
+                            "DELETE FROM t WHERE k % 10000 = 0",
+                            "BACKUP ALL TO " + place("second") + " SETTINGS base_backup = " + place("full é"),
+                            "INSERT INTO t (k) VALUES (0)",
+                            "BACKUP ALL TO " + place("third") + " SETTINGS base_backup = " + place("second"))
+                    .forEach(db::execute);
             assertThat(data(io, "full é").size()).isGreaterThan(32 << 20);
             assertThat(data(io, "second").size()).isLessThan(1 << 20);
             assertThat(db.failure("BACKUP ALL TO " + place("third"))).hasMessageEndingWith("(BACKUP_ALREADY_EXISTS)");
             assertThat(db.failure("BACKUP ALL TO " + place("x").replace(S3Server.SECRET, "wrong")))
                     .hasMessageContaining("SignatureDoesNotMatch");
 
-            other.execute("RESTORE ALL FROM " + place("third"), "RESTORE TABLE t AS u FROM " + place("third"));
+            other.execute("RESTORE ALL FROM " + place("third") + "; RESTORE TABLE t AS u FROM " + place("third"));
             assertThat(other.rows(SUM + "t")).isEqualTo(db.rows(SUM + "t")).isEqualTo(other.rows(SUM + "u"));
 
             String key = data(io, "second").key();

@@ -36,6 +36,18 @@ class IsolationTest extends LakeFixture {
     }
 
     @Test
+    void aRestoredCopyReadsTheTableAndDoesNotWriteToIt() {
+        execute(
+                "CREATE MATERIALIZED VIEW total AS SELECT sum(id) FROM target; REFRESH MATERIALIZED VIEW total; BACKUP DATABASE default TO File('backup')");
+        execute("INSERT INTO target (id) VALUES (5); RESTORE DATABASE default AS other FROM File('backup')");
+
+        assertThat(rows("SHOW TABLES FROM other")).containsExactly("source", "target", "total");
+        assertThat(rows("SELECT * FROM other.total")).containsExactly("6");
+        execute("REFRESH MATERIALIZED VIEW other.total; INSERT INTO target (id) VALUES (10)");
+        assertThat(rows("SELECT * FROM other.total")).containsExactly("16");
+    }
+
+    @Test
     void aBackupThatIsOpenedInPlaceWritesNothingUntilItIsTold() throws IOException {
         execute("INSERT INTO source VALUES (2); BACKUP ALL TO File('backup')");
         close();

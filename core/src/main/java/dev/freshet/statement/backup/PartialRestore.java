@@ -62,7 +62,7 @@ public final class PartialRestore {
         }
     }
 
-    /** @param prepare readies the restored objects' state for other systems, which have moved on since the backup */
+    /** The function readies the restored objects' state for other systems, which have moved on since the backup. */
     public void run(UnaryOperator<State> prepare) {
         Selection selection = select();
         Renaming names = selection.names();

@@ -138,7 +138,7 @@ final class Renumbering {
         StoredQuery query = old.query();
         String database = names.of(query.database());
         Predicate<QualifiedName> isObject = old.hasKnownSources()
-                ? query.sources()::contains
+                ? Set.copyOf(query.sources())::contains
                 : name -> from.schema().find(name).isPresent();
         return ViewDefinition.of(
                 id(old.id()),

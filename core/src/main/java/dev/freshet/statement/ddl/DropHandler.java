@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 /** DROP TABLE and DROP VIEW. */
 public record DropHandler(Caller caller, Background background) {
 
-    /** @param undropTime is how long UNDROP can bring the objects back */
+    /** For the given time, UNDROP can bring the objects back. */
     public void run(Statement.Drop drop, Duration undropTime) {
         Function<Schema, Collection<? extends Definition>> named = schema -> drop.names().stream()
                 .filter(name ->

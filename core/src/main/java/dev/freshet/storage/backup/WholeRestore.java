@@ -27,10 +27,7 @@ import java.util.stream.Collectors;
 
 /** Fills an empty database from a backup of everything, in one commit. Objects keep their ids, by which checkpoints, offsets and grants name them. */
 public record WholeRestore(Store store) {
-    /**
-     * @param prepare may change the backup's state before it is taken over
-     * @return whether the backup had an earlier format
-     */
+    /** Returns whether the backup had an earlier format. The function may change the backup's state before it is taken over. */
     public boolean run(Chain chain, Cancellation cancellation, UnaryOperator<State> prepare) {
         // Of two at once, the second must find the database filled.
         synchronized (WholeRestore.class) {

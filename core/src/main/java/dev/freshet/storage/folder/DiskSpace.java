@@ -25,6 +25,8 @@ public final class DiskSpace {
     /** Whether a write may have freed blocks since they were last counted. */
     private final AtomicBoolean outdated = new AtomicBoolean(true);
 
+    private final AtomicBoolean roomWasMade = new AtomicBoolean();
+
     /** Free blocks before the data file's last used one never return to the disk, but they take new rows. */
     private volatile long freeInFile;
 
@@ -87,9 +89,15 @@ public final class DiskSpace {
         outdated.set(true);
     }
 
+    /** Has the next write reclaim blocks even if the disk is no longer short, or it would grow the file into the same shortage. */
+    public void noteRoomMade() {
+        roomWasMade.set(true);
+        noteWriting();
+    }
+
     /** The blocks of dropped rows, and of an INSERT that ran out of room, stay in the data file until a checkpoint. */
     public void reclaimIfShort(Engine engine, Runnable endIdleTransactions) {
-        if (folder.getUsableSpace() >= reserve) {
+        if (!roomWasMade.getAndSet(false) && folder.getUsableSpace() >= reserve) {
             freeInFile = 0;
         } else if (outdated.getAndSet(false)) {
             try {

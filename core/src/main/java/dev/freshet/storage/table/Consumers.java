@@ -1,6 +1,7 @@
 package dev.freshet.storage.table;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Runs;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
@@ -107,9 +108,14 @@ public record Consumers(State state, Definition source) {
                 .map(id -> new Consumer(id, state.offset(id).versions().getOrDefault(source.id(), TableVersion.NEW)));
     }
 
+    /** A dropped view counts while UNDROP can bring it back, or it would get attached rows a second time. */
     private Stream<Consumer> cursors() {
-        return state.runs().keySet().stream()
-                .flatMap(id -> Stream.ofNullable(state.runs(id).result()).flatMap(result -> at(id, result.cursors())));
+        Stream<Map.Entry<Long, Runs>> dropped = state.dropped().values().stream()
+                .flatMap(each -> each.progress().entrySet().stream())
+                .flatMap(part -> Stream.ofNullable(part.getValue().runs()).map(runs -> Map.entry(part.getKey(), runs)));
+        return Stream.concat(state.runs().entrySet().stream(), dropped)
+                .flatMap(view -> Stream.ofNullable(view.getValue().result())
+                        .flatMap(result -> at(view.getKey(), result.cursors())));
     }
 
     private Stream<Consumer> at(long id, Map<Long, TableVersion> positions) {
