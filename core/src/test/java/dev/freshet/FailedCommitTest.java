@@ -147,9 +147,9 @@ class FailedCommitTest {
             Plan.Scan scan = ((TableDefinition) claimant.schema().get(new QualifiedName("default", "u"))).scan();
             Faults.claim(claimant.transaction(), scan.table());
 
-            assertThatThrownBy(() -> session.execute("DROP TABLE u")).hasMessageEndingWith("(ABORTED)");
+            assertThatThrownBy(() -> session.execute("DROP TABLE u SYNC")).hasMessageEndingWith("(ABORTED)");
 
-            session.execute("DROP TABLE u");
+            session.execute("DROP TABLE u SYNC");
         }
         assertThat(session.execute("EXISTS u")).hasToString("0\n");
     }

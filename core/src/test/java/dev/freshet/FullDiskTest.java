@@ -61,6 +61,26 @@ class FullDiskTest {
     }
 
     @Test
+    void aDroppedTableGivesWayToNewRows(@TempDir Path disk) throws IOException, InterruptedException {
+        Assumptions.assumeTrue(run("mount", "-t", "tmpfs", "-o", "size=100m", "tmpfs", disk.toString()));
+        try (TestDatabase db = new TestDatabase(disk.resolve("db"))) {
+            String create = "CREATE TABLE t (x UInt64) ORDER BY tuple()";
+            db.execute(create, INSERT.formatted(7_000_000), "DROP TABLE t", create);
+            assertThat(db.rows("SELECT table FROM system.dropped_tables")).containsExactly("t");
+
+            assertThat(db.failure(INSERT.formatted(30_000_000)).code()).isEqualTo(NOT_ENOUGH_SPACE);
+            TestDatabase.await(
+                    "the purge",
+                    () -> db.rows("SELECT table FROM system.dropped_tables").isEmpty());
+            db.execute(INSERT.formatted(7_000_000));
+
+            assertThat(db.rows("SELECT count() FROM t")).containsExactly("7000000");
+        } finally {
+            run("umount", "--lazy", disk.toString());
+        }
+    }
+
+    @Test
     void aCommitThatCannotBeLoggedDisturbsNoReader(@TempDir Path disk) throws IOException, InterruptedException {
         Assumptions.assumeTrue(run("mount", "-t", "tmpfs", "-o", "size=100m", "tmpfs", disk.toString()));
         try (Instance instance = Instance.open(disk.resolve("db"), Map.of(), Clock.systemUTC());

@@ -100,9 +100,9 @@ final class Janitor {
             try (Write write = store.write(schema -> DroppedTables.parts(due), cancellation)) {
                 DroppedTables.purge(write, due);
                 write.commit();
-            }
-            if (all) {
-                store.disk().noteRoomMade();
+                if (all) {
+                    store.disk().noteRoomMade();
+                }
             }
         }
     }

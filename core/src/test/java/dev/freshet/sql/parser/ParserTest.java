@@ -32,7 +32,7 @@ class ParserTest {
             CREATE TABLE t (a INT CODEC(ZSTD(1)) PRIMARY KEY) | CREATE TABLE t (a INT) PRIMARY KEY a
             SHOW CREATE MATERIALIZED VIEW d.v               | SHOW CREATE d.v
             SHOW MATERIALIZED VIEWS IN d NOT LIKE 'a%'      | SHOW MATERIALIZED VIEWS FROM d WHERE name NOT LIKE 'a%'
-            DROP MATERIALIZED VIEW v SYNC;;                 | DROP VIEW v
+            DROP MATERIALIZED VIEW v NO DELAY;;             | DROP VIEW v SYNC
             EXPLAIN REFRESH MATERIALIZED VIEW v             | EXPLAIN REFRESH v
             INSERT INTO TABLE t FORMAT Values (1) (DEFAULT) | INSERT INTO t VALUES (1), (default)
             """)
