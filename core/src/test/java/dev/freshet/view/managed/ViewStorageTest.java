@@ -70,7 +70,7 @@ class ViewStorageTest {
         try (TestDatabase db = new TestDatabase(folder)) {
             createView(db);
             db.stoppedView("above", "AS SELECT uniqExact(k) FROM v");
-            db.execute("DROP VIEW above, v");
+            db.execute("DROP VIEW above, v SYNC");
         }
 
         assertThat(inFile("SELECT count(*) FROM duckdb_tables() WHERE table_name LIKE 'v%'"))
