@@ -186,7 +186,7 @@ final class Statements {
                 writes(
                         Statement.Undrop.class,
                         RequiredPrivileges::undrop,
-                        (run, it) -> new UndropHandler(run.caller(), run.planner()).run(it)),
+                        (run, it) -> new UndropHandler(run.caller(), run.planner(), run.reply()).run(it)),
                 writes(
                         Statement.Rename.class,
                         RequiredPrivileges::rename,

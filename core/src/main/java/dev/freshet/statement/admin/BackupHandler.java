@@ -41,7 +41,7 @@ public record BackupHandler(Caller caller, QueryPlanner planner, Reply reply, Re
                     requireCreating(request.options());
                     restores.restore(backup, caller.cancellation());
                 } else {
-                    new PartialRestore(caller, planner, reply.warnings()::add, request, backup).run(Restores::prepare);
+                    new PartialRestore(caller, planner, reply, request, backup).run(Restores::prepare);
                 }
             });
         }

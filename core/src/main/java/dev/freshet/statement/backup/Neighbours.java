@@ -1,5 +1,7 @@
 package dev.freshet.statement.backup;
 
+import dev.freshet.statement.ddl.KeptHistory;
+import dev.freshet.catalog.ManagedView;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.freshet.analyze.Analyzer;
@@ -120,10 +122,12 @@ record Neighbours(
             if (table.isPresent()
                     && !(view instanceof DictionaryView || view instanceof RefreshableView)
                     && caller.shows(view.name())
-                    && filled.contains(table.get()) == Collections.disjoint(filled, view.sources())) {
-                warnings.add(
-                        "Only one of the source and the table of %s was restored, so they may disagree. CHECK VIEW tells"
-                                .formatted(view.name()));
+&& !(view instanceof ManagedView managed && !(isCreated(view) && new KeptHistory(write).hasHistory(managed)))
+&& filled.contains(table.get()) == Collections.disjoint(filled, view.sources())) {
+                warnings.add((view instanceof ManagedView
+                ? "The view %s was restored without its table's rows, so it lacks those that have expired since the backup"
+                : "Only one of the source and the table of %s was restored, so they may disagree. CHECK VIEW tells")
+        .formatted(view.name()));
             }
         }
         for (StreamDefinition stream : schema.streams()) {

@@ -1,5 +1,8 @@
 package dev.freshet.statement.backup;
 
+import dev.freshet.statement.ddl.KeptHistory;
+import dev.freshet.statement.Reply;
+import dev.freshet.statement.ddl.ViewsAbove;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
@@ -41,7 +44,8 @@ import java.util.stream.Stream;
 public final class PartialRestore {
     private final Caller caller;
     private final QueryPlanner planner;
-    private final Consumer<String> warn;
+    private final Reply reply;
+private final Consumer<String> warn;
     private final BackupRequest request;
     private final Chain backup;
     private final Settings options;
@@ -49,10 +53,11 @@ public final class PartialRestore {
     private final State saved;
 
     public PartialRestore(
-            Caller caller, QueryPlanner planner, Consumer<String> warn, BackupRequest request, Chain backup) {
+            Caller caller, QueryPlanner planner, Reply reply, BackupRequest request, Chain backup) {
         this.caller = caller;
         this.planner = planner;
-        this.warn = warn;
+        this.reply = reply;
+this.warn = reply.warnings()::add;
         this.request = request;
         this.backup = backup;
         options = request.options();
@@ -67,10 +72,12 @@ public final class PartialRestore {
         Selection selection = select();
         Renaming names = selection.names();
         try (Write write = caller.write(schema -> selection.objects().stream()
-                .flatMap(each -> schema.find(names.of(each.name())).stream())
-                .flatMap(each -> Selection.parts(schema, each).stream())
-                .filter(TableDefinition.class::isInstance)
-                .toList())) {
+    .map(each -> names.of(each.name()))
+    .flatMap(name -> schema.find(name).isEmpty()
+            ? KeptHistory.locks(schema, name).stream()
+            : Selection.parts(schema, schema.get(name)).stream().filter(TableDefinition.class::isInstance))
+    .toList())) {
+ViewsAbove above = new ViewsAbove(planner, reply, write);
             write.requireRoom();
             Schema before = write.schema();
             List<Definition> objects = restorable(selection, before);
@@ -94,7 +101,7 @@ public final class PartialRestore {
                     .filter(each -> restored.version(each.id()).rows() > 0)
                     .forEach(each -> filled.add(each.name()));
             write.change(state -> renumbering.withMeanings(added(state, restored, created)));
-            new Reinstatement(caller, planner).complete(write, created, CANNOT_RESTORE_TABLE);
+            new Reinstatement(caller, planner).complete(write, above, created, CANNOT_RESTORE_TABLE);
             Neighbours neighbours = new Neighbours(caller, planner, write, created, filled);
             write.require(neighbours::requireNoRepeats);
             neighbours.requireOwnSources(names, warn);

@@ -40,9 +40,13 @@ public record Reinstatement(Caller caller, QueryPlanner planner) {
         caller.authority().require(privilege, object.name().place());
     }
 
-    /** The write must have added all the objects. The code is that of the failure if a managed view would not compile. */
-    public void complete(Write write, List<Definition> objects, ErrorCode code) {
-        write.require(state -> state.schema().requireNoCycle());
+    /**
+ * The write must have added all the objects. The code is that of the failure if a managed view would not compile.
+ *
+ * @param above was made before they were added
+ */
+public void complete(Write write, ViewsAbove above, List<Definition> objects, ErrorCode code) {
+    write.require(state -> state.schema().requireNoCycle());
         for (Definition object : objects) {
             if (object instanceof TableDefinition table) {
                 check(write, table);
@@ -50,8 +54,7 @@ public record Reinstatement(Caller caller, QueryPlanner planner) {
                 check(write, view);
             }
         }
-        Dependents.requireReadable(
-                planner, write, objects.stream().map(Definition::name).toList(), code);
+        above.requireReadable(objects.stream().map(Definition::name).toList(), code);
     }
 
     private void check(Write write, TableDefinition table) {
@@ -86,7 +89,7 @@ public record Reinstatement(Caller caller, QueryPlanner planner) {
         }
         if (view instanceof ManagedView managed && write.schema().holds(view)) {
             try {
-                planner.compile(managed, write);
+                planner.compile(new KeptHistory(write).adopt(managed), write);
             } catch (QueryException failure) {
                 throw failure.within("while bringing back the view " + view.name());
             }

@@ -1,5 +1,8 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.storage.table.ExpiredRows;
+import dev.freshet.collect.Lists;
+import dev.freshet.statement.Reply;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ROW_POLICY;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -19,13 +22,14 @@ import java.util.Comparator;
 import java.util.List;
 
 /** UNDROP TABLE. The object gets its name and its id back, so grants, streams and cursors find it as they did before. */
-public record UndropHandler(Caller caller, QueryPlanner planner) {
+public record UndropHandler(Caller caller, QueryPlanner planner, Reply reply) {
     public void run(Statement.Undrop undrop) {
         Store store = planner.queries().store();
         State.Dropped dropped = find(store.state(), undrop);
         Reinstatement reinstatement = new Reinstatement(caller, planner);
         reinstatement.requireCreating(dropped.object());
-        try (Write write = caller.write(schema -> dropped.parts())) {
+        try (Write write = caller.write(schema -> Lists.concat(dropped.parts(), KeptHistory.locks(schema, dropped.object().name())))) {
+ViewsAbove above = new ViewsAbove(planner, reply, write);
             write.change(state -> {
                 if (!state.dropped().containsValue(dropped)) {
                     throw notFound(undrop);
@@ -40,7 +44,10 @@ public record UndropHandler(Caller caller, QueryPlanner planner) {
                 }
                 return next;
             });
-            reinstatement.complete(write, dropped.parts(), HAVE_DEPENDENT_OBJECTS);
+            reinstatement.complete(write, above, dropped.parts(), HAVE_DEPENDENT_OBJECTS);
+if (ExpiredRows.hasMissedSome(write.state(), dropped)) {
+    reply.warnings().add("View %s lacks the rows that a statement expired while it was dropped".formatted(dropped.object().name()));
+}
             store.listeners().restoring();
             write.commit();
         }

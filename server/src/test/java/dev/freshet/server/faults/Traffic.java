@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Sellers, an administrator, readers, a stream's consumer and backups, all at once. */
+/** Sellers, an administrator, an archivist, readers, a stream's consumer and backups, all at once. */
 final class Traffic {
     private static final int SELLERS = 3;
     private static final int CHAINS_KEPT = 2;
@@ -42,6 +42,7 @@ final class Traffic {
     private final Random random;
     private final List<Actor<?>> sellers;
     private final Administrator administrator;
+private final Archivist archivist;
     private final List<Thread> threads = new ArrayList<>();
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final AtomicLong backups = new AtomicLong();
@@ -63,6 +64,7 @@ final class Traffic {
                 .<Actor<?>>mapToObj(writer -> new Seller(server, random.nextLong(), writer))
                 .toList();
         administrator = new Administrator(server, random.nextLong());
+archivist = new Archivist(server, random.nextLong());
     }
 
     void start() {
@@ -70,6 +72,7 @@ final class Traffic {
         expected = Set.of();
         sellers.forEach(seller -> repeat(seller::act, 40));
         repeat(administrator::act, 600);
+repeat(archivist::act, 200);
         repeat(() -> shop.checkOne(random), 100);
         repeat(() -> shop.checkOne(random), 100);
         repeat(shop::consume, 500);
@@ -174,6 +177,7 @@ final class Traffic {
     void check() {
         sellers.forEach(Actor::check);
         administrator.check();
+archivist.check();
         shop.checkAll();
         if (!chains.isEmpty()) {
             checkRestored(restored -> {});
