@@ -2,6 +2,7 @@ package dev.freshet.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.bench.advice.Replay;
 import dev.freshet.bench.bulk.MemoryUse;
 import dev.freshet.bench.bulk.Transfers;
 import dev.freshet.bench.harness.BareDuckDb;
@@ -87,7 +88,9 @@ public final class Benchmark implements Callable<Integer> {
         SCANS,
         FUNCTIONS,
         BULK,
-        MEMORY
+        MEMORY,
+        ADVICE,
+        ADVICE_CLICKBENCH
     }
 
     @Option(
@@ -95,8 +98,9 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Any of race, live, duckdb, growth, auto, groups, views, clients, tpch, sizes, start, scans, bulk, functions, memory and idle. Default: all but the last three.")
-    private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.FUNCTIONS, Part.MEMORY, Part.IDLE));
+                    "Any of race, live, duckdb, growth, auto, groups, views, clients, tpch, sizes, start, scans, bulk, advice, advice_clickbench, functions, memory and idle. Default: all but the last four.")
+    private Set<Part> parts =
+            EnumSet.complementOf(EnumSet.of(Part.ADVICE_CLICKBENCH, Part.FUNCTIONS, Part.MEMORY, Part.IDLE));
 
     @Option(names = "--functions", paramLabel = "REGEX", description = "The functions to time. Default: all.")
     private String functions = ".*";
@@ -126,7 +130,7 @@ public final class Benchmark implements Callable<Integer> {
             names = "--memory",
             paramLabel = "BYTES",
             description =
-                    "Freshet's max_server_memory_usage, or 0 for its default. Default: ${DEFAULT-VALUE}. Live, tpch, scans, functions and bulk have the server's own.")
+                    "Freshet's max_server_memory_usage, or 0 for its default. Default: ${DEFAULT-VALUE}. Live, tpch, scans, functions, bulk and advice have the server's own.")
     private long memory = 2_000_000_000;
 
     @Option(
@@ -172,7 +176,16 @@ public final class Benchmark implements Callable<Integer> {
                     rows,
                     Runtime.getRuntime().availableProcessors()));
             Set<Part> onOwnServers = EnumSet.of(
-                    Part.LIVE, Part.TPCH, Part.START, Part.IDLE, Part.SCANS, Part.FUNCTIONS, Part.BULK, Part.MEMORY);
+                    Part.LIVE,
+                    Part.TPCH,
+                    Part.START,
+                    Part.IDLE,
+                    Part.SCANS,
+                    Part.FUNCTIONS,
+                    Part.BULK,
+                    Part.MEMORY,
+                    Part.ADVICE,
+                    Part.ADVICE_CLICKBENCH);
             if (!onOwnServers.containsAll(parts)) {
                 onServer(memory, this::onWarmServer);
             }
@@ -182,6 +195,12 @@ public final class Benchmark implements Callable<Integer> {
                         LiveRace.run(servers, freshet, rival, rows, report);
                     }
                 });
+            }
+            if (parts.contains(Part.ADVICE)) {
+                againstClickHouse(duel -> new Replay(duel, rows).run(report));
+            }
+            if (parts.contains(Part.ADVICE_CLICKBENCH)) {
+                againstClickHouse(duel -> ClickBench.runOnAdvice(duel, clickBenchFolder(), rows / 2, report));
             }
             if (parts.contains(Part.TPCH)) {
                 onServer(0, (servers, freshet) -> new TpchRefresh(freshet, new TpchData(scale, deletes)).run(report));
@@ -231,17 +250,31 @@ public final class Benchmark implements Callable<Integer> {
         }
     }
 
+    private interface Contest {
+        void run(Duel duel) throws IOException;
+    }
+
+    /** Both servers are new, so Freshet's log has only the contest's own queries. */
+    private void againstClickHouse(Contest contest) throws IOException, InterruptedException {
+        onServer(0, (servers, freshet) -> {
+            try (Servers rival = new Servers(checkout);
+                    HttpDatabase clickHouse = rival.startClickHouse()) {
+                contest.run(new Duel(freshet, clickHouse));
+            }
+        });
+    }
+
+    private Path clickBenchFolder() {
+        return clickBench == null ? checkout.resolve("bench/target/ClickBench") : clickBench;
+    }
+
     private void withoutViews(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
         try (Servers rival = new Servers(checkout);
                 HttpDatabase clickHouse = rival.startClickHouse()) {
             Duel duel = new Duel(freshet, clickHouse);
             if (parts.contains(Part.SCANS)) {
                 OrdinaryQueries.run(duel, rows, report);
-                ClickBench.run(
-                        duel,
-                        clickBench == null ? checkout.resolve("bench/target/ClickBench") : clickBench,
-                        rows / 2,
-                        report);
+                ClickBench.run(duel, clickBenchFolder(), rows / 2, report);
             }
             if (parts.contains(Part.FUNCTIONS)) {
                 new FunctionRace(duel).run(functions, rows / 4, report);

@@ -3,6 +3,7 @@ package dev.freshet.query;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.plan.Plan;
+import dev.freshet.query.profile.QueryProfile;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.printer.SyntaxOutline;
 import dev.freshet.sql.tree.ExplainOptions;
@@ -36,6 +37,10 @@ public final class Explanations {
                             : SqlText.of(query).lines());
         }
         Predicate<QualifiedName> isShown = name -> planner.authority().has(Privilege.SHOW_TABLES, name.place());
+        if (options.kind() == ExplainOptions.Kind.ANALYZE) {
+            QueryProfile profile = new ProfiledRun(planner, snapshot, query, isShown).run();
+            return Rows.lines("explain", options.has("json") ? Stream.of(profile.json()) : profile.lines().stream());
+        }
         SelectPlan plan = SelectPlan.toExplain(planner, snapshot, query);
         // The columns and the rows under a view are not for a reader whom the view shields from them.
         boolean isOpen = !planner.notes().isShielded();

@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -124,10 +125,16 @@ final class PlanOutline implements Plan.Visitor<String> {
 
     @Override
     public String scan(Plan.Scan scan) {
-        Matcher stage = Pattern.compile("(v\\d+_)(\\d+)").matcher(scan.table());
+        return "Scan " + tableName(scan.table()).orElse(scan.table());
+    }
+
+    /** What the reader calls the table or the stage that has this name in DuckDB. */
+    Optional<String> tableName(String stored) {
+        Matcher stage = Pattern.compile("(v\\d+_)(\\d+)").matcher(stored);
         return stage.matches()
-                ? "Scan stage %d of %s".formatted(Integer.parseInt(stage.group(2)) + 1, tables.get(stage.group(1) + 0))
-                : "Scan " + tables.getOrDefault(scan.table(), scan.table());
+                ? Optional.of("stage %d of %s"
+                        .formatted(Integer.parseInt(stage.group(2)) + 1, tables.get(stage.group(1) + 0)))
+                : Optional.ofNullable(tables.get(stored));
     }
 
     @Override

@@ -2,20 +2,20 @@ package dev.freshet.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.Stability;
 import dev.freshet.incremental.Estimate;
-import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.rewrite.Match;
 import dev.freshet.rewrite.Outline;
 import dev.freshet.rewrite.ViewMatcher;
 import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.type.Types;
 import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.Costs;
 import dev.freshet.view.managed.ViewCompiler;
@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +36,9 @@ import java.util.stream.Stream;
 
 /** Answers the parts of one statement's query on tables from managed views, where that is cheaper. */
 final class QueryRewriter {
+    /** The memory engine reads about so many stored rows in the time that DuckDB takes for any query. */
+    private static final double START_OF_DUCKDB = 300_000;
+
     private record Candidate(ViewRead read, Plan plan, double cost) {}
 
     private final Snapshot snapshot;
@@ -90,13 +92,10 @@ final class QueryRewriter {
         Plan result = done.get(plan);
         if (result == null) {
             Set<String> tables = tablesOf(plan);
-            Optional<Plan> answer =
-                    plan instanceof Plan.Unary && !tables.equals(tried) ? answer(plan) : Optional.empty();
+            Optional<Plan> answer = (plan instanceof Plan.Unary && !tables.equals(tried) ? answer(plan) : Optional.<Plan>empty()).or(() -> answerGroupingSets(plan));
             int before = used.size();
-            result = answer.orElseGet(() -> Plans.mapBelow(
-                    plan,
-                    below -> visit(
-                            below, plan instanceof Plan.Unary node && node.input() == below ? tables : Set.of())));
+            result = answer.orElseGet(() ->
+                    Plans.mapBelow(plan, below -> visit(below, ViewMatcher.reaches(plan, below) ? tables : Set.of())));
             // An unchanged plan stays the same object, by which shared parts are known.
             result = answer.isEmpty()
                             && used.size() == before
@@ -108,16 +107,22 @@ final class QueryRewriter {
         return result;
     }
 
-    private static Set<String> tablesOf(Plan plan) {
+    /** Unless a view answers some of the sets, DuckDB is quicker with them as they are. */
+private Optional<Plan> answerGroupingSets(Plan plan) {
+    int before = used.size();
+    return ViewMatcher.withoutGroupingSets(plan).map(plain -> visit(plain, Set.of())).filter(rewritten -> used.size() > before);
+}
+
+private static Set<String> tablesOf(Plan plan) {
         return Plans.scans(plan).stream().map(Plan.Scan::table).collect(Collectors.toSet());
     }
 
     private Optional<Plan> answer(Plan plan) {
         List<ManagedView> views = viewsOn(plan);
-        if (views.isEmpty() || !isRepeatable(plan)) {
+        if (views.isEmpty() || !ViewMatcher.isRepeatable(plan)) {
             return Optional.empty();
         }
-        ViewMatcher matcher = new ViewMatcher(plan);
+        ViewMatcher matcher = new ViewMatcher(plan, sources);
         double own = Estimate.ofQuery(plan, id -> snapshot.state().version(id).rows());
         List<ManagedView> likely = new ArrayList<>();
         List<Optional<Outline>> outlines = compiler.outlines(views, snapshot.schema());
@@ -130,38 +135,48 @@ final class QueryRewriter {
                 views.stream().filter(view -> !likely.contains(view)).forEach(view -> candidate(view, matcher, own)));
         Optional<Candidate> best = likely.stream()
                 .flatMap(view -> candidate(view, matcher, own).stream())
-                .min(Comparator.comparingDouble(Candidate::cost));
-        best.ifPresent(chosen -> used.add(chosen.read));
-        return best.map(chosen -> Plans.rename(sources.onStages(chosen.read, chosen.plan), plan.columns()));
+                .min(Comparator.comparingDouble(
+                        each -> each.cost + (hasLists(each.read.view()) ? START_OF_DUCKDB : 0)));
+        best.ifPresent(chosen -> {
+            used.add(chosen.read);
+            sources.noteUse(chosen.read.view().id());
+        });
+        return best.map(chosen -> {
+            Plan rows = sources.onStages(chosen.read, chosen.plan);
+            // What is joined to the view's groups may have an answer of its own.
+            return Plans.rename(joinedRows(chosen.plan) > 0 ? visit(rows, Set.of()) : rows, plan.columns());
+        });
     }
 
-    /** The managed views that read all the tables, if the plan reads nothing else. */
+    /** The managed views that read all the tables, or just the largest, if the plan reads nothing but tables. */
     private List<ManagedView> viewsOn(Plan plan) {
-        List<ManagedView> views = null;
-        Set<String> seen = new HashSet<>();
+        Map<Long, TableDefinition> tables = new LinkedHashMap<>();
         for (Plan.Scan scan : Plans.scans(plan)) {
             if (!(snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition table
                     && table.storedName().equals(scan.table()))) {
                 return List.of();
             }
-            if (seen.add(scan.table())) {
-                List<ManagedView> own = snapshot.schema().managedViewsOn(table.name());
-                Set<Long> ids = views == null
-                        ? Set.of()
-                        : own.stream().map(ManagedView::id).collect(Collectors.toSet());
-                views = views == null
-                        ? own
-                        : views.stream().filter(view -> ids.contains(view.id())).toList();
-            }
+            tables.put(table.id(), table);
         }
-        return views == null ? List.of() : views;
-    }
-
-    private static boolean isRepeatable(Plan plan) {
-        return Plans.outerColumns(plan).isEmpty()
-                && Plans.nodes(plan).stream()
-                        .flatMap(node -> node.expressions().stream())
-                        .noneMatch(each -> Expressions.has(each, Stability.VOLATILE));
+        List<ManagedView> views = tables.values().stream()
+                .max(Comparator.comparingLong(
+                        table -> snapshot.state().version(table.id()).rows()))
+                .map(largest -> snapshot.schema().managedViewsOn(largest.name()))
+                .orElse(List.of());
+        return tables.size() == 1
+                ? views
+                : views.stream()
+                        .filter(view -> {
+                            List<Definition> read = snapshot.schema().under(view).stream()
+                                    .filter(TableDefinition.class::isInstance)
+                                    .toList();
+                            return read.size() == 1
+                                    || read.stream()
+                                                    .filter(table -> tables.containsKey(table.id()))
+                                                    .count()
+                                            == tables.size();
+                        })
+                        .toList();
     }
 
     private Optional<Candidate> candidate(ManagedView definition, ViewMatcher matcher, double own) {
@@ -185,6 +200,8 @@ final class QueryRewriter {
                 .mapToDouble(stage -> stageRows.get(view.staged().stages().indexOf(stage)))
                 .sum();
         double cost = rows
+                + joinedRows(found.plan())
+                + found.tableShare() * own
                 + (read.route() == ViewRead.Route.HYBRID
                         ? Costs.of(view, snapshot.state()).change()
                         : 0);
@@ -194,6 +211,22 @@ final class QueryRewriter {
                         definition,
                         "the tables are as cheap to read; estimated costs: %d against %d"
                                 .formatted(Math.round(own), Math.round(cost)));
+    }
+
+    /** Whether the view stores values that the memory engine cannot hold. */
+    private static boolean hasLists(CompiledView view) {
+        return view.staged().stages().stream()
+                .flatMap(stage -> Plans.types(stage.scan()).stream())
+                .anyMatch(Types::isContainer);
+    }
+
+    /** The rows of the tables that an answer still reads. */
+    private double joinedRows(Plan answer) {
+        return Plans.scans(answer).stream()
+                .filter(scan -> snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition)
+                .mapToDouble(scan ->
+                        (double) snapshot.state().version(scan.tableId()).rows())
+                .sum();
     }
 
     private Optional<Candidate> passOver(ManagedView view, String reason) {

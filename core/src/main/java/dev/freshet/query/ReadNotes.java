@@ -37,6 +37,11 @@ public final class ReadNotes {
         this.reads = reads;
     }
 
+    /** Notes for one run of a subscription. */
+    public ReadNotes ofOneRun() {
+        return new ReadNotes(reads.ofOneRun());
+    }
+
     Reads reads() {
         return reads;
     }

@@ -2,13 +2,16 @@ package dev.freshet.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
+import dev.freshet.engine.memory.operator.Meter;
 import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.BlockConversion;
 import dev.freshet.engine.memory.vector.Declined;
@@ -32,6 +35,7 @@ public final class SelectPlan {
     private final QueryPlanner planner;
     private final Snapshot snapshot;
     private final StatementSources sources;
+    private final Analyzer.Result analyzed;
     private final Analyzer.Result result;
     private final @Nullable QueryRewriter rewriter;
 
@@ -53,7 +57,7 @@ public final class SelectPlan {
         this.snapshot = snapshot;
         this.sources = sources;
         Analyzer analyzer = sources.analyzer();
-        Analyzer.Result analyzed = analyzer.result(query);
+        analyzed = analyzer.result(query);
         // A plain view, or a managed one that is read Live, may name the tables for the query.
         boolean readsTables = reads().anyMatch(read -> read.route() == ViewRead.Route.LIVE)
                 || analyzer.named().stream()
@@ -70,12 +74,12 @@ public final class SelectPlan {
 
     /** Gives the rows to the sink if the query reads views, and the memory engine can run it. */
     public boolean answerFromMemory(ResultLimit limit, ResultSink sink, Runnable onStart) {
-        if (sources.stages().isEmpty()) {
+        if (!readsViews()) {
             return false;
         }
         MemoryRead.Answer answer;
         try {
-            answer = inMemory(limit.on(result.rows()));
+            answer = inMemory(limit, null);
         } catch (Declined declined) {
             return false;
         }
@@ -98,15 +102,40 @@ public final class SelectPlan {
         return true;
     }
 
-    private MemoryRead.Answer inMemory(Plan rows) {
+    boolean readsViews() {
+        return !sources.stages().isEmpty();
+    }
+
+    MemoryRead.Answer inMemory(ResultLimit limit, @Nullable Meter meter) {
         return new MemoryRead(snapshot, sources, planner.queries().residents())
-                .run(new Analyzer.Result(rows, result.totals()));
+                .run(new Analyzer.Result(limit.on(result.rows()), result.totals()), meter);
+    }
+
+    /** The name in DuckDB of what a scan stands for. */
+    String storedName(String table) {
+        StatementSources.StageUse use = sources.stages().get(table);
+        return use == null ? table : use.table();
+    }
+
+    /** Whether the reader may select every row and column of all that the query reads, and so may learn how many rows each step has. */
+    boolean showsAllRows() {
+        Authority reader = planner.authority();
+        Stream<Definition> scanned =
+                Plans.scans(analyzed.rows()).stream().flatMap(scan -> snapshot.schema().find(scan.tableId()).stream());
+        return !planner.notes().isShielded()
+                && !sources.hasNarrowedRows()
+                && Plans.nodes(analyzed.rows()).stream().noneMatch(SelectPlan::isFence)
+                && scanned.allMatch(each -> reader.seesAllOf(each.name().place()));
+    }
+
+    private static boolean isFence(Plan node) {
+        return node instanceof Plan.Limit limit && Plans.fenced(limit.input()).equals(limit);
     }
 
     /** Only running the query tells whether the memory engine can, so EXPLAIN does. */
     private String engine() {
         try {
-            return inMemory(result.rows()).hasDelegated() ? "memory, with DuckDB for an expression" : "memory";
+            return inMemory(new ResultLimit(0, 0, false), null).engine();
         } catch (Declined declined) {
             return "DuckDB (not memory, as " + declined.reason() + ")";
         }
@@ -180,9 +209,15 @@ public final class SelectPlan {
         List<String> engine =
                 sources.stages().isEmpty() || planner.notes().isShielded() ? List.of() : List.of("Engine: " + engine());
         Plan rows = sources.bind(result.rows());
-        Stream<String> views = Stream.concat(
-                reads().filter(read -> isShown.test(read.view().view().name())).map(ViewRead::describe),
-                rewriter == null ? Stream.empty() : rewriter.describe(isShown).stream());
-        return Lists.concat(Lists.concat(views.distinct().toList(), engine), outline.lines(rows));
+        return Lists.concat(Lists.concat(describeViews(isShown), engine), outline.lines(rows));
+    }
+
+    List<String> describeViews(Predicate<QualifiedName> isShown) {
+        return Stream.concat(
+                        reads().filter(read -> isShown.test(read.view().view().name()))
+                                .map(ViewRead::describe),
+                        rewriter == null ? Stream.empty() : rewriter.describe(isShown).stream())
+                .distinct()
+                .toList();
     }
 }

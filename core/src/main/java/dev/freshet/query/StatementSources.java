@@ -34,11 +34,14 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.rewrite.MatchContext;
+import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.system.Rows;
 import dev.freshet.system.SystemCatalog;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
@@ -46,13 +49,17 @@ import dev.freshet.type.Types;
 import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.ViewRead;
 import dev.freshet.view.managed.ViewReader;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +67,7 @@ import org.jspecify.annotations.Nullable;
  * that is evaluated once and a queue's messages each become a scan of a virtual table, so the work is done only if and when
  * the plan is bound to be run.
  */
-final class StatementSources implements Sources, DataSources {
+final class StatementSources implements Sources, DataSources, MatchContext {
     /** One use of a managed view. The plan is what stands for it in the query, unless its own query does. */
     record Use(ViewRead read, @Nullable Plan plan) {}
 
@@ -75,6 +82,8 @@ final class StatementSources implements Sources, DataSources {
     private final List<Use> uses = new ArrayList<>();
     private final Map<String, StageUse> stages = new HashMap<>();
 
+    private final Set<String> fetched = new HashSet<>();
+    private final StatementConstants constants;
     private final VirtualTables deferred;
 
     /** Whether the plans will not be run. A subquery that stands where a constant is needed is run all the same. */
@@ -84,6 +93,9 @@ final class StatementSources implements Sources, DataSources {
     private boolean isSelect;
 
     private boolean isUnlimited;
+
+    /** Whether the plans may have steps that take rows away which their reader must not see, as those of a system table do. */
+    private boolean hasNarrowedRows;
 
     /** A plain view over system.columns would otherwise describe itself without end. */
     private boolean isListingColumns;
@@ -96,6 +108,7 @@ final class StatementSources implements Sources, DataSources {
         this.notes = planner.notes();
         this.snapshot = snapshot;
         this.deferred = deferred;
+        constants = new StatementConstants(snapshot);
         reader = new ViewReader(snapshot, planner.environment().now());
     }
 
@@ -140,10 +153,42 @@ final class StatementSources implements Sources, DataSources {
     }
 
     @Override
+    public Optional<Expression.Literal> valueOf(Expression constant) {
+        return constants.evaluate(constant);
+    }
+
+    @Override
+    public Instant now() {
+        return planner.environment().now();
+    }
+
+    @Override
+    public Plan fetched(Plan rows) {
+        Plan.Scan scan = Stage.scanOf(Plan.Scan.UNVERSIONED, notes.newVirtualTable(), rows.columns());
+        deferred.put(scan, () -> rows);
+        fetched.add(scan.table());
+        return scan;
+    }
+
+    boolean hasNarrowedRows() {
+        return hasNarrowedRows;
+    }
+
+    boolean isFetched(Plan.Scan scan) {
+        return fetched.contains(scan.table());
+    }
+
+    /** Keeps the view from counting as unread. */
+    void noteUse(long viewId) {
+        notes.reads().addView(viewId);
+    }
+
+    @Override
     public Optional<Plan> managedView(ManagedView definition, Settings settings) {
         if (isListingColumns) {
             return Optional.empty();
         }
+        noteUse(definition.id());
         requireCurrent(definition);
         CompiledView view = planner.compile(definition, snapshot);
         if (onlyDescribes) {
@@ -184,7 +229,7 @@ final class StatementSources implements Sources, DataSources {
     }
 
     private boolean isStage(Plan.Scan scan) {
-        return !(snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition);
+        return !isFetched(scan) && !(snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition);
     }
 
     private Plan.Scan withPendingChange(CompiledView view, Plan.Scan stage) {
@@ -253,6 +298,9 @@ final class StatementSources implements Sources, DataSources {
 
     @Override
     public Plan explanation(Statement.Explain explain) {
+        if (onlyDescribes && explain.options().kind() == ExplainOptions.Kind.ANALYZE) {
+            return Rows.lines("explain", Stream.empty());
+        }
         return Explanations.of(planner, snapshot, explain.query(), explain.options());
     }
 
@@ -289,6 +337,7 @@ final class StatementSources implements Sources, DataSources {
 
     @Override
     public Optional<Plan> systemTable(String name, Authority user) {
+        hasNarrowedRows |= !user.hasAll();
         return planner.queries()
                 .systemTables()
                 .find(
@@ -409,6 +458,7 @@ final class StatementSources implements Sources, DataSources {
     /** A consumer moves the offset before it runs its plan, so a stream's change cannot wait to be bound. */
     @Override
     public Plan stream(StreamDefinition stream) {
+        hasNarrowedRows |= !planner.authority().seesAllOf(stream.source().place());
         snapshot.schema().find(stream.source()).ifPresent(this::requireCurrent);
         planner.shield(snapshot.schema(), stream.source());
         return planner.streams(snapshot).read(stream, notes.givesReceipt(stream));

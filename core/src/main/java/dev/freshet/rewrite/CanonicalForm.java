@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a normalized plan reads and filters, in terms that are equal for equal meanings, however the query was written.
@@ -28,9 +29,18 @@ import java.util.stream.Collectors;
  */
 record CanonicalForm(
         Set<Object> inputs, Set<Expression> conditions, Map<Column, Expression> meanings, Vocabulary vocabulary) {
+    /** A table's column, by the stored names of both. */
+    record Origin(String table, String column) {}
+
     /** One column for each thing that can be meant. Forms can be compared only if they share it. */
     static final class Vocabulary {
         private final Map<Object, Column> columns = new HashMap<>();
+        private final Map<Expression, Origin> origins = new HashMap<>();
+
+        @Nullable
+        Origin origin(Expression meaning) {
+            return origins.get(meaning);
+        }
 
         Column of(Type type, Object... meaning) {
             return columns.computeIfAbsent(
@@ -65,7 +75,11 @@ record CanonicalForm(
         below.forEach(shape -> meanings.putAll(shape.meanings));
         if (node instanceof Plan.Scan scan) {
             Object input = List.of(scan.table(), occurrences.merge(scan.table(), 1, Integer::sum));
-            scan.stored().forEach((column, name) -> meanings.put(column, vocabulary.of(column.type(), input, name)));
+            scan.stored().forEach((column, name) -> {
+                Column meaning = vocabulary.of(column.type(), input, name);
+                meanings.put(column, meaning);
+                vocabulary.origins.put(meaning, new Origin(scan.table(), name));
+            });
             inputs.add(input);
         } else if (node instanceof Plan.Join join) {
             addOuterJoin(join, below.get(0), below.get(1));

@@ -16,7 +16,10 @@ final class StoredValues {
     private final Map<Column, TimeBucket> buckets = new LinkedHashMap<>();
     private final Set<Column> stored;
 
-    StoredValues(Map<Column, Expression> values) {
+    private final MatchContext context;
+
+    StoredValues(Map<Column, Expression> values, MatchContext context) {
+        this.context = context;
         stored = values.keySet();
         values.forEach((column, value) -> {
             if (!(value instanceof Expression.Literal)) {
@@ -59,7 +62,7 @@ final class StoredValues {
     /** Months from days, and ranges that end at midnight. */
     private Optional<Expression> fromBuckets(Expression expression) {
         Optional<TimeBucket> coarser = TimeBucket.of(expression);
-        Optional<Comparison> range = Comparison.of(expression);
+        Optional<Comparison> range = buckets.isEmpty() ? Optional.empty() : TimeRange.of(expression, context);
         return buckets.entrySet().stream()
                 .flatMap(key -> coarser
                         .flatMap(each -> each.from(key.getValue(), key.getKey()))

@@ -2,9 +2,13 @@ package dev.freshet.session;
 
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.access.Logins;
+import dev.freshet.advice.Advisor;
+import dev.freshet.advice.AutomaticViews;
+import dev.freshet.advice.UnreadViews;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.connector.ExternalKind;
 import dev.freshet.connector.Host;
+import dev.freshet.context.AdviceSettings;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Cluster;
 import dev.freshet.context.ObjectSettings;
@@ -56,6 +60,7 @@ public record Instance(
         Logins logins,
         SharedCommits commits,
         Feeds feeds,
+        AutomaticViews automaticViews,
         Settings defaults,
         Settings limits)
         implements AutoCloseable {
@@ -65,6 +70,10 @@ public record Instance(
         Map<String, String> forQueries = new HashMap<>(settings);
         own.keySet().removeIf(name -> !ObjectSettings.DATABASE.has(name));
         forQueries.keySet().removeAll(own.keySet());
+        Map<String, String> forAdvice = new HashMap<>(settings);
+        forAdvice.keySet().removeIf(name -> !AdviceSettings.GROUP.has(name));
+        forQueries.keySet().removeAll(forAdvice.keySet());
+        Settings advice = AdviceSettings.GROUP.of(forAdvice);
         Settings database = ObjectSettings.DATABASE.of(own);
         Settings defaults = QuerySettings.GROUP.of(forQueries);
         String userFiles = database.get(ObjectSettings.USER_FILES);
@@ -82,7 +91,7 @@ public record Instance(
             store.addPart(Cluster.class, cluster);
             store.addPart(TableDefaults.class, new TableDefaults(database));
             store.addPart(AllowedHosts.class, hosts);
-            return assemble(store, files, defaults, database);
+            return assemble(store, files, defaults, database, advice);
         } catch (RuntimeException failure) {
             store.close();
             throw failure;
@@ -90,7 +99,8 @@ public record Instance(
     }
 
     /** Each part is given only parts that were made before it. Nothing runs in the background until all are there. */
-    private static Instance assemble(Store store, FileAccess files, Settings defaults, Settings limits) {
+    private static Instance assemble(
+            Store store, FileAccess files, Settings defaults, Settings limits, Settings advice) {
         SystemCatalog systemTables = new SystemCatalog();
         Counters counters = new Counters(store.listeners());
         Tasks tasks = new Tasks();
@@ -104,7 +114,9 @@ public record Instance(
         Background background = Background.of(tasks, queries, defaults);
         Activities activities = new Activities(limits.get(ObjectSettings.MAX_CONCURRENT_QUERIES), counters);
         Monitor monitor = new Monitor(tasks, store, queries.compiler(), background);
-        SystemTables.addTo(systemTables, queries, background, monitor, activities);
+        Advisor advisor = new Advisor(queries, activities);
+        UnreadViews unread = new UnreadViews(store, activities, advice);
+        SystemTables.addTo(systemTables, queries, background, monitor, activities, advisor, unread);
         Host host = new Host(store, tasks, queries, defaults, files, systemTables);
         TableKinds.all(ExternalKind.class).forEach(kind -> kind.open(host));
         Logins logins = new Logins(store.clock(), limits.get(ObjectSettings.MAX_FAILED_LOGINS));
@@ -118,6 +130,7 @@ public record Instance(
                 logins,
                 new SharedCommits(counters),
                 new Feeds(store, tasks, limits),
+                new AutomaticViews(tasks, queries, background, advisor, unread, advice),
                 defaults,
                 limits);
         instance.restores().afterOpening();

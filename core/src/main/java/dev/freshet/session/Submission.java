@@ -225,6 +225,9 @@ public final class Submission {
             Stream.of(options.settings(), command.allSettings()).forEach(activity.authority()::requireSettings);
         }
         logged = settings.get(QuerySettings.LOG_QUERIES) || Statements.writes(command.statement());
+        if (command.statement() instanceof Statement.Select && sent.tables().isEmpty()) {
+            activity.selects(command.text(), settings);
+        }
         Cancellation cancellation = activity.cancellation();
         activity.commented(settings.get(QuerySettings.LOG_COMMENT));
         cancellation.limitMemoryTo(settings.get(QuerySettings.MAX_MEMORY_USAGE));
@@ -272,10 +275,14 @@ public final class Submission {
                         inputs::scratchFile,
                         warnings,
                         options.deliver());
-                Statements.run(
-                        new Execution(instance, session, login, own, planner, reply, data),
-                        ExternalTables.declare(
-                                command.statement(), sent.tables().keySet()));
+                instance.automaticViews()
+                        .makeWayFor(
+                                cancellation,
+                                () -> Statements.run(
+                                        new Execution(instance, session, login, own, planner, reply, data),
+                                        ExternalTables.declare(
+                                                command.statement(),
+                                                sent.tables().keySet())));
             };
             if (outfile == null) {
                 statement.accept(output.apply(format, settings));

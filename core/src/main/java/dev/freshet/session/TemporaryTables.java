@@ -1,6 +1,7 @@
 package dev.freshet.session;
 
 import dev.freshet.access.Authority;
+import dev.freshet.advice.AutomaticViews;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
@@ -42,7 +43,7 @@ public final class TemporaryTables {
 
     static void dropAll(Instance instance) {
         instance.store().state().schema().databases().stream()
-                .filter(Place::isTemporary)
+                .filter(database -> Place.isTemporary(database) && !database.equals(AutomaticViews.DATABASE))
                 .forEach(database -> drop(instance, database));
     }
 }

@@ -27,6 +27,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -73,9 +74,14 @@ public final class Activities {
             @Nullable Failure failure,
             String user,
             String id,
-            String comment) {
+            String comment,
+            @Nullable LoggedSelect select) {
         int size() {
-            return text.length() + (failure == null ? 0 : failure.reason.length()) + id.length() + comment.length();
+            return text.length()
+                    + (select == null ? 0 : select.request().sizeBeyondLog())
+                    + (failure == null ? 0 : failure.reason.length())
+                    + id.length()
+                    + comment.length();
         }
     }
 
@@ -84,6 +90,7 @@ public final class Activities {
     private final Set<Activity> running = new LinkedHashSet<>();
     private final Set<Activity> parsing = new LinkedHashSet<>();
     private final Deque<Entry> log = new ArrayDeque<>();
+    private final Map<Long, Instant> viewReads = new HashMap<>();
     private int characters;
     private long logged;
 
@@ -126,6 +133,7 @@ public final class Activities {
     public synchronized void end(Activity activity, @Nullable QueryException failure, boolean isLogged) {
         parsing.remove(activity);
         boolean started = running.remove(activity);
+        activity.reads().views().forEach(view -> viewReads.put(view, activity.start.plus(activity.elapsed())));
         counters.add(Counters.Event.QUERY, 1);
         counters.add(Counters.Event.QUERY_TIME, activity.elapsed().toNanos() / 1000);
         if (failure != null) {
@@ -154,7 +162,8 @@ public final class Activities {
                 failure == null ? null : new Failure(failure.code(), failure.position(), shortened(failure.reason())),
                 activity.authority.user().name(),
                 activity.id,
-                activity.comment);
+                activity.comment,
+                failure == null ? LoggedSelect.of(activity).orElse(null) : null);
         log.addLast(entry);
         logged++;
         characters += entry.size();
@@ -195,6 +204,22 @@ public final class Activities {
                                 Rows.flag(each.cancellation.isDue()),
                                 BigInteger.valueOf(each.resultRows()),
                                 BigInteger.valueOf(each.reads().rows()))));
+    }
+
+    /** The SELECTs on tables that the log has, oldest first. */
+    public synchronized List<LoggedSelect> selects() {
+        return log.stream().flatMap(entry -> Stream.ofNullable(entry.select)).toList();
+    }
+
+    /** When a statement last used each managed view, by its id. One that is running, as a subscription is, uses its views now. */
+    public synchronized Map<Long, Instant> viewReads(Instant now) {
+        Map<Long, Instant> all = new HashMap<>(viewReads);
+        running.forEach(activity -> activity.reads().views().forEach(view -> all.put(view, now)));
+        return all;
+    }
+
+    public synchronized void forgetViewsBut(Set<Long> ids) {
+        viewReads.keySet().retainAll(ids);
     }
 
     /** How many entries the log has ever had. */

@@ -2,10 +2,12 @@ package dev.freshet.system;
 
 import dev.freshet.access.Authority;
 import dev.freshet.context.Cancellation;
+import dev.freshet.context.Settings;
 import dev.freshet.sql.printer.LoggedText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** One statement from its arrival to its end. Its own thread writes to it, and any may read. */
 public final class Activity {
@@ -23,6 +25,9 @@ public final class Activity {
 
     volatile String kind = "";
     volatile String comment = "";
+    /** Is set for a SELECT that a view could answer. */
+    volatile LoggedSelect.@Nullable Request select;
+
     private final Reads reads = new Reads();
     private final AtomicLong writtenRows = new AtomicLong();
     private final AtomicLong resultRows = new AtomicLong();
@@ -49,6 +54,11 @@ public final class Activity {
 
     public void received(String statement) {
         text = statement.substring(0, Math.min(statement.length(), LoggedText.MAX_LENGTH));
+    }
+
+    /** Keeps what it takes to plan the SELECT again, which the text in the log may be too short for. */
+    public void selects(String wholeText, Settings settings) {
+        select = LoggedSelect.Request.of(wholeText, settings).orElse(null);
     }
 
     public void commented(String given) {

@@ -4,10 +4,12 @@ import dev.freshet.access.Authority;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -17,9 +19,40 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Reads {
     private final Map<QualifiedName, Long> rows = new ConcurrentHashMap<>();
 
+    private final Map<Long, TableVersion> versions = new ConcurrentHashMap<>();
+    private final Set<Long> views;
+
+    public Reads() {
+        this(ConcurrentHashMap.newKeySet());
+    }
+
+    private Reads(Set<Long> views) {
+        this.views = views;
+    }
+
+    /** For one run of a subscription, whose views count as those of the statement. */
+    public Reads ofOneRun() {
+        return new Reads(views);
+    }
+
+    /** Notes a managed view that the statement names, or that answers for its tables. */
+    public void addView(long id) {
+        views.add(id);
+    }
+
+    Set<Long> views() {
+        return Set.copyOf(views);
+    }
+
+    /** How far each scanned table had come, by its id. */
+    Map<Long, TableVersion> versions() {
+        return Map.copyOf(versions);
+    }
+
     /** A table's rows count only for a reader who may see them all. */
     public void add(Plan plan, State state, Authority reader) {
         for (Plan.Scan scan : Plans.scans(plan)) {
+            versions.put(scan.tableId(), state.version(scan.tableId()));
             state.schema()
                     .find(scan.tableId())
                     .ifPresent(read -> rows.put(

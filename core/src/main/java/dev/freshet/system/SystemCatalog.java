@@ -47,6 +47,12 @@ public final class SystemCatalog {
         tables.put(name, new Table(visibility, rows));
     }
 
+    /** Adds a table that is too dear to build just for its columns. */
+    public void add(String name, Visibility visibility, List<Field> fields, Function<Request, Plan> rows) {
+        add(name, visibility, rows);
+        columns.put(name, fields);
+    }
+
     public Set<String> names() {
         return Collections.unmodifiableSet(tables.keySet());
     }

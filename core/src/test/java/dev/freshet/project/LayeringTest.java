@@ -46,6 +46,7 @@ class LayeringTest {
             "query",
             "view.check view.triggered view.refreshable view.dictionary",
             "schedule monitor subscription",
+            "advice",
             "system.tables statement",
             "session",
             "external");

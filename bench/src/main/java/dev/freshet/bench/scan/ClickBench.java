@@ -5,6 +5,7 @@ import static dev.freshet.bench.harness.Scatter.skewed;
 import static dev.freshet.bench.harness.Scatter.word;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.bench.advice.TakenAdvice;
 import dev.freshet.bench.harness.Answers;
 import dev.freshet.bench.harness.Duel;
 import dev.freshet.bench.harness.Report;
@@ -24,10 +25,39 @@ public final class ClickBench {
 
     public static void run(Duel duel, Path repository, long rows, Report report) throws IOException {
         report.heading("ClickBench, on %,d generated rows: Freshet, ClickHouse".formatted(rows));
+        List<String> queries = load(duel, repository, rows, report);
+        if (!queries.isEmpty()) {
+            report.atLeast("ClickBench, geometric mean", race(duel, queries, report), 0.8);
+            duel.execute("DROP TABLE hits");
+        }
+    }
+
+    /** Logs each query twice, takes Freshet's advice, and then races. */
+    public static void runOnAdvice(Duel duel, Path repository, long rows, Report report) throws IOException {
+        report.heading("ClickBench on the advised views, on %,d generated rows: Freshet, ClickHouse".formatted(rows));
+        List<String> queries = load(duel, repository, rows, report);
+        if (!queries.isEmpty()) {
+            queries.forEach(duel.freshet()::execute);
+            queries.forEach(duel.freshet()::execute);
+            TakenAdvice.take(duel.freshet(), 0, report);
+            report.list(
+                    "Answered from a view",
+                    IntStream.range(0, queries.size())
+                            .filter(i -> duel.freshet()
+                                    .execute("EXPLAIN " + queries.get(i))
+                                    .contains("in place of its tables"))
+                            .mapToObj(i -> "Q" + i)
+                            .toList());
+            report.atLeast("ClickBench on the advised views, geometric mean", race(duel, queries, report), 0);
+        }
+    }
+
+    /** Fills the table and returns the queries, or none if the repository is not there. */
+    private static List<String> load(Duel duel, Path repository, long rows, Report report) throws IOException {
         Path queries = repository.resolve("clickhouse/queries.sql");
         if (!Files.exists(queries)) {
             report.skipped("ClickBench", "there is no " + queries + ". See --clickbench");
-            return;
+            return List.of();
         }
         // Its settings are for measuring loads and cold reads.
         duel.execute(
@@ -39,9 +69,14 @@ public final class ClickBench {
                         value(columns.get(i).split("\t", -1)[0], columns.get(i).split("\t", -1)[1], i))
                 .collect(joining(", ", "INSERT INTO hits SELECT ", " FROM numbers(" + rows + ")")));
         duel.clickHouse().execute("OPTIMIZE TABLE hits FINAL");
+        return Files.readAllLines(queries).stream()
+                .map(line -> line.replaceFirst(";\\s*$", ""))
+                .toList();
+    }
+
+    private static Timing.Pair race(Duel duel, List<String> queries, Report report) {
         List<Timing.Pair> all = new ArrayList<>();
-        for (String line : Files.readAllLines(queries)) {
-            String sql = line.replaceFirst(";\\s*$", "");
+        for (String sql : queries) {
             String title = "Q" + all.size();
             duel.freshet().execute(sql);
             // ClickHouse's mean of 64-bit integers overflows.
@@ -53,8 +88,7 @@ public final class ClickBench {
             all.add(times);
             report.atLeast("  " + title, times, 0);
         }
-        report.atLeast("ClickBench, geometric mean", Timing.geometricMean(all), 0.8);
-        duel.execute("DROP TABLE hits");
+        return Timing.geometricMean(all);
     }
 
     /** A LIMIT may cut between equal rows, so answers are compared with every column added to the order. */

@@ -14,6 +14,9 @@ import org.duckdb.ProfilerPrintFormat;
 final class ScanCounter {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
+    static final String USUAL_METRICS =
+            "SET tracked_metrics = ['operator.type', 'operator.extra_info', 'operator.intermediate_rows']";
+
     private final Pattern tables;
     private long rows;
 
@@ -24,8 +27,7 @@ final class ScanCounter {
     /** Limits a connection's profiles to the metrics that are needed here. This does not switch profiling on. */
     static void prepare(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            statement.execute(
-                    "SET tracked_metrics = ['operator.type', 'operator.extra_info', 'operator.intermediate_rows']");
+            statement.execute(USUAL_METRICS);
         }
     }
 

@@ -29,6 +29,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,11 +39,14 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.ProfilerPrintFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -563,6 +567,33 @@ public final class Transaction implements AutoCloseable {
         work.run();
         counter = null;
         return counting.rows();
+    }
+
+    /** Runs a query for its profile. The check is given the number of rows so far, and may refuse them. */
+    public Profile profile(Plan plan, LongConsumer check) {
+        Map<String, Column> columns = new HashMap<>();
+        Plan bound = virtual.bind(plan);
+        String sql = SqlPrinter.labeledQuery(bound, bytes.newFlow(), Profile.PREFIX, columns);
+        resets.add(ScanCounter.USUAL_METRICS);
+        resets.add("PRAGMA disable_profiling");
+        run(
+                "SET tracked_metrics = " + Profile.METRICS + "; PRAGMA enable_profiling = 'no_output'",
+                false,
+                statement -> true);
+        long[] rows = {0};
+        StringBuilder json = new StringBuilder();
+        runner.stream(
+                sql,
+                select(sql, false),
+                new BlockReader(Plans.types(plan))::read,
+                blocks -> {
+                    blocks.forEach(block -> rows[0] += block.size());
+                    check.accept(rows[0]);
+                },
+                () -> json.append(link.connection()
+                        .unwrap(DuckDBConnection.class)
+                        .getProfilingInformation(ProfilerPrintFormat.JSON)));
+        return new Profile(bound, rows[0], Profile.parse(json.toString()), columns);
     }
 
     public void commit() {

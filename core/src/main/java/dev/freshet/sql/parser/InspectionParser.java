@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** SHOW, DESCRIBE, EXISTS and EXPLAIN. Each reads what follows its first word. */
 final class InspectionParser {
-    private static final Set<String> OTHER_EXPLAINS = Keywords.words("TABLE CURRENT ANALYZE INSERT CREATE ALTER DROP");
+    private static final Set<String> OTHER_EXPLAINS = Keywords.words("TABLE CURRENT INSERT CREATE ALTER DROP");
 
     private InspectionParser() {}
 

@@ -16,6 +16,9 @@ public record Command(
         Query query = null;
         if (statement instanceof Statement.Select select) {
             query = select.query();
+        } else if (statement instanceof Statement.Explain explain
+                && explain.options().kind() == ExplainOptions.Kind.ANALYZE) {
+            query = explain.query();
         } else if (statement instanceof Statement.Subscribe subscribe) {
             query = subscribe.query();
         } else if (statement instanceof Statement.Consume consume) {

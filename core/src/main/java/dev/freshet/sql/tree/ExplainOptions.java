@@ -19,7 +19,8 @@ public record ExplainOptions(Kind kind, SortedSet<String> flags) {
         PLAN(
                 "header input_headers actions indexes json description optimize sorting projections distributed keep_logical_steps compact pretty"),
         PIPELINE("compact header"),
-        ESTIMATE("");
+        ESTIMATE(""),
+        ANALYZE("json");
 
         private final String options;
 

@@ -8,10 +8,12 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.write.ParquetWriter;
+import dev.freshet.plan.Plan;
 import dev.freshet.query.Explanations;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.query.ResultLimit;
 import dev.freshet.query.SelectPlan;
+import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
@@ -40,9 +42,26 @@ public final class SelectHandler {
         this.reply = reply;
     }
 
+    /** EXPLAIN ANALYZE runs the query, so it falls back on the tables as that would. */
     public void explain(Statement.Explain explain) {
+        try {
+            explainOnce(explain);
+        } catch (QueryException failure) {
+            if (started
+                    || explain.options().kind() != ExplainOptions.Kind.ANALYZE
+                    || !planner.fallBack(failure)
+                    || caller.cancellation().isDue()) {
+                throw failure;
+            }
+            explainOnce(explain);
+        }
+    }
+
+    private void explainOnce(Statement.Explain explain) {
         try (Snapshot snapshot = caller.read()) {
-            reply.emit(snapshot, Explanations.of(planner, snapshot, explain.query(), explain.options()));
+            Plan lines = Explanations.of(planner, snapshot, explain.query(), explain.options());
+            started = true;
+            reply.emit(snapshot, lines);
         }
     }
 

@@ -13,6 +13,7 @@ import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Reply;
+import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.subscription.Change;
 import dev.freshet.subscription.Feed;
 import dev.freshet.subscription.Feeds;
@@ -63,6 +64,10 @@ public record SubscribeHandler(Caller caller, QueryPlanner planner, Reply reply,
     private void follow(Feed feed, SubscribedQuery query) {
         History sent = feed.current(query, caller.cancellation());
         requireGoingOn(query);
+        try (Snapshot snapshot = caller.read()) {
+            // Another subscriber may do all the computing, so this one says itself which views it needs.
+            planner.describer(snapshot).result(query.query());
+        }
         List<Field> columns = sent.answer().columns();
         Messages out = new Messages(reply.sink(), columns);
         long known = caller.settings().get(QuerySettings.SUBSCRIBE_AFTER);

@@ -32,7 +32,6 @@ import dev.freshet.subscription.Basis;
 import dev.freshet.subscription.Feed;
 import dev.freshet.subscription.Feeds;
 import dev.freshet.system.Activity;
-import dev.freshet.system.Reads;
 import dev.freshet.type.Field;
 import dev.freshet.view.managed.VersionedSources;
 import dev.freshet.view.managed.ViewCompiler;
@@ -68,7 +67,7 @@ record SubscribedQuery(Query query, QueryPlanner first, Login login, Feeds feeds
                 store.clock().instant(),
                 null,
                 first.environment().user());
-        ReadNotes notes = new ReadNotes(new Reads());
+        ReadNotes notes = first.notes().ofOneRun();
         try (Inputs inputs = new Inputs(first.queries().files(), store.scratchFolder(), cancellation)) {
             while (true) {
                 State before = store.state();

@@ -1,6 +1,8 @@
 package dev.freshet.system.tables;
 
 import dev.freshet.access.Accounts;
+import dev.freshet.advice.Advisor;
+import dev.freshet.advice.UnreadViews;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.mirror.Mirror;
@@ -35,7 +37,14 @@ public final class SystemTables {
     private SystemTables() {}
 
     public static void addTo(
-            SystemCatalog catalog, Queries queries, Background background, Monitor monitor, Activities activities) {
+            SystemCatalog catalog,
+            Queries queries,
+            Background background,
+            Monitor monitor,
+            Activities activities,
+            Advisor advisor,
+            UnreadViews unread) {
+        AdviceTable.addTo(catalog, advisor, unread);
         addFeatures(catalog);
         addDefinitions(catalog, queries.compiler());
         addAccounts(catalog);

@@ -26,6 +26,7 @@ public final class SqlPrinter {
     private final Map<Expression, String> names = new HashMap<>();
     private final IdentityHashMap<Plan.Shared, String> sharedNames = new IdentityHashMap<>();
     private final List<String> sharedQueries = new ArrayList<>();
+    private String prefix = "c";
     private int aliases;
     private @Nullable Plan top;
 
@@ -39,6 +40,19 @@ public final class SqlPrinter {
     public static String query(Plan plan, ByteFlow flow) {
         SqlPrinter printer = new SqlPrinter(flow, plan);
         return printer.withShared(printer.select(plan, Map.of()));
+    }
+
+    /** As {@link #query}, with made-up names that start with the prefix. The map is given the column behind each. */
+    public static String labeledQuery(Plan plan, ByteFlow flow, String prefix, Map<String, Column> columns) {
+        SqlPrinter printer = new SqlPrinter(flow, plan);
+        printer.prefix = prefix;
+        String sql = printer.withShared(printer.select(plan, Map.of()));
+        printer.names.forEach((value, name) -> {
+            if (value instanceof Column column) {
+                columns.put(name, column);
+            }
+        });
+        return sql;
     }
 
     public static String createTable(String table, Map<String, Type> columns) {
@@ -154,7 +168,7 @@ public final class SqlPrinter {
     }
 
     String name(Expression value) {
-        return names.computeIfAbsent(value, key -> "c" + names.size());
+        return names.computeIfAbsent(value, key -> prefix + names.size());
     }
 
     /** Whether the node is known to have nothing but projections above it. */

@@ -23,7 +23,17 @@ public final class Program {
     private final IdentityHashMap<Plan, Producer> compiled = new IdentityHashMap<>();
     private final IdentityHashMap<Plan, Gathering> subqueries = new IdentityHashMap<>();
     private final Compiler compiler = new Compiler();
+    private final @Nullable Meter meter;
     private @Nullable Run current;
+
+    public Program() {
+        this(null);
+    }
+
+    /** A meter is told what each node does. */
+    public Program(@Nullable Meter meter) {
+        this.meter = meter;
+    }
 
     /** All the plan's rows, with every value computed. Shared parts are computed once for all the plans of a run. */
     public Batch run(Plan plan, Run run) {
@@ -57,9 +67,14 @@ public final class Program {
                             throw declined;
                         });
             }
+            producer = metered(plan, producer);
             compiled.put(plan, producer);
         }
         return producer;
+    }
+
+    private Producer metered(Plan plan, Producer producer) {
+        return meter == null ? producer : meter.around(plan, producer);
     }
 
     private final class Compiler implements Plan.Visitor<Producer>, ExpressionCompiler.Services {
@@ -166,20 +181,26 @@ public final class Program {
 
         @Override
         public Producer sort(Plan.Sort sort) {
-            return first(sort, Plan.Limit.ALL);
+            return sorted(sort, Plan.Limit.ALL);
+        }
+
+        private Producer sorted(Plan.Sort sort, long count) {
+            Sorter sorter = new Sorter(sort.keys(), below(sort));
+            return above(sort, (run, input) -> sorter.first(run, input, count));
         }
 
         /** A producer for the plan that may leave out the rows after the first so many. */
         private Producer first(Plan plan, long count) {
             if (plan instanceof Plan.Project project) {
-                return new Projection(
-                        first(project.input(), count), project.columns(), project.expressions(), below(project));
+                return metered(
+                        plan,
+                        new Projection(
+                                first(project.input(), count),
+                                project.columns(),
+                                project.expressions(),
+                                below(project)));
             }
-            if (plan instanceof Plan.Sort sort) {
-                Sorter sorter = new Sorter(sort.keys(), below(sort));
-                return above(sort, (run, input) -> sorter.first(run, input, count));
-            }
-            return compile(plan);
+            return plan instanceof Plan.Sort sort ? metered(plan, sorted(sort, count)) : compile(plan);
         }
 
         @Override
