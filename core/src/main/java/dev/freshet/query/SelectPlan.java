@@ -107,8 +107,7 @@ public final class SelectPlan {
     }
 
     MemoryRead.Answer inMemory(ResultLimit limit, @Nullable Meter meter) {
-        return new MemoryRead(snapshot, sources, planner.queries().residents())
-                .run(new Analyzer.Result(limit.on(result.rows()), result.totals()), meter);
+        return memory().run(new Analyzer.Result(limit.on(result.rows()), result.totals()), meter);
     }
 
     /** The name in DuckDB of what a scan stands for. */
@@ -149,11 +148,14 @@ public final class SelectPlan {
 
     /** The bound plans, fitted to their tables and to the memory that there is. This may count some of their rows. */
     public Analyzer.Result toRun() {
-        Analyzer.Result bound = bound();
-        return new Analyzer.Result(tuned(bound.rows()), bound.totals() == null ? null : tuned(bound.totals()));
-    }
+        return new Analyzer.Result(tuned(result.rows()), result.totals() == null ? null : tuned(result.totals())); }
 
-    private Plan tuned(Plan bound) {
+    private MemoryRead memory() {
+    return new MemoryRead(snapshot, sources, planner.queries().residents());
+}
+
+private Plan tuned(Plan plan) {
+Plan bound = sources.bind(GroupsInMemory.of(plan, memory()));
         return snapshot.transaction()
                 .tuned(
                         bound,

@@ -122,8 +122,8 @@ class RewriteTest {
             daily   | its filter may leave out | SELECT count() FROM sales WHERE state IN ('paid', 'void') AND cents >= 10
             daily   | its filter may leave out | SELECT count() FROM sales WHERE state IN ('paid', 'sent') OR cents >= 10
             daily   | does not group by        | SELECT count() FROM sales WHERE state = 'paid' AND cents >= 10
-            daily   | does not group by        | SELECT count() SOLD AND ts >= '2025-02-01 12:00:00'
-            daily   | does not group by        | SELECT count() SOLD AND ts > '2025-02-01 00:00:00'
+            daily   | does not group by        | SELECT count() SOLD AND ts >= '2025-02-01 12:00:00' AND ts < '2025-02-02 00:00:00'
+            daily   | does not group by        | SELECT count() SOLD AND ts > '2025-02-01 00:00:00' AND ts < '2025-02-02 00:00:00'
             daily   | does not follow          | SELECT toHour(ts) AS hour, count() SOLD GROUP BY hour
             daily   | does not follow          | SELECT toStartOfMonth(ts, 'Asia/Tokyo') AS month, count() SOLD GROUP BY month
             daily   | does not follow          | SELECT buyer, count() SOLD GROUP BY buyer
