@@ -102,8 +102,8 @@ public record Advisor(Queries queries, Activities activities) {
                             <= Candidate.MAX_SHARE
                                     * (double) study.rows(candidate.source().table()))
                     .filter(proofs::serves)
-                    .min(Comparator.comparingDouble(candidate ->
-                            candidate.slowness() + (candidate.source().tables().size() > 1 ? Math.log(WORTH_OF_NO_JOIN) : 0)))
+                    .min(Comparator.comparingDouble(candidate -> candidate.slowness()
+                            + (candidate.source().tables().size() > 1 ? Math.log(WORTH_OF_NO_JOIN) : 0)))
                     .map(candidate -> MergeCandidates.generalized(
                             candidate, study.rows(candidate.source().table()), proofs::serves))
                     .ifPresent(candidate -> singles.computeIfAbsent(candidate.source(), source -> new ArrayList<>())
@@ -141,7 +141,11 @@ public record Advisor(Queries queries, Activities activities) {
                 shapes.stream().mapToDouble(Shape::millis).sum(),
                 candidate.demands().stream()
                         .mapToDouble(demand -> Payoff.saving(
-                                demand.millis(), demand.shape().runs().size(), candidate.readRows(demand), tableRows))
+                                demand.millis(),
+                                demand.shape().runs().size(),
+                                candidate.readRows(demand),
+                                candidate.readTime(demand),
+                                tableRows))
                         .sum(),
                 Payoff.upkeep(
                         shapes,

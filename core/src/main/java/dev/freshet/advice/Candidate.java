@@ -22,14 +22,14 @@ final class Candidate {
     private static final double ROWS_THAT_DOUBLE_A_READ = 100_000;
 
     /** What it adds to a read that DuckDB takes part in, and that it does alone, in reads of an empty view. */
-private static final double EDGES = 3;
+    private static final double EDGES = 3;
 
-private static final double DUCKDB = 10;
+    private static final double DUCKDB = 10;
 
-/** What it adds that a removed row can make the view look its group up in the table. */
-private static final double LOOKUPS = 0.1;
+    /** What it adds that a removed row can make the view look its group up in the table. */
+    private static final double LOOKUPS = 0.1;
 
-private final List<Demand> demands;
+    private final List<Demand> demands;
     private final Sample sample;
     private final Set<String> filters;
     private final List<Key> keys;
@@ -125,18 +125,26 @@ private final List<Demand> demands;
 
     /** The rows that a read for the demand scans. */
     double readRows(Demand demand) {
+        // A query for just the stored groups takes their distinct counts as they are.
+        boolean merges =
+                !demand.read().groupedBy().equals(keyTexts()) || demand.read().joinedRows() > 0;
         return groups()
                 + (double) demand.read().joinedRows()
-                + demand.measures().stream().mapToDouble(this::extraRows).sum();
+                + demand.measures().stream()
+                        .filter(measure -> merges || measure.gathers())
+                        .mapToDouble(this::extraRows)
+                        .sum();
     }
 
     /** How long such a read takes, against one of an empty view. */
-    private double readTime(Demand demand) {
-        boolean fitsMemory = demands.stream().allMatch(each -> each.read().fitsMemory()) && keys.stream().noneMatch(Key::isContainer);
-return 1 + readRows(demand) / ROWS_THAT_DOUBLE_A_READ
-    + (demand.read().hasEdges() ? EDGES : 0)
-    + (fitsMemory ? 0 : DUCKDB)
-    + (measures.stream().allMatch(Measure::subtracts) ? 0 : LOOKUPS);
+    double readTime(Demand demand) {
+        boolean fitsMemory = demands.stream().allMatch(each -> each.read().fitsMemory())
+                && keys.stream().noneMatch(Key::isContainer);
+        return 1
+                + readRows(demand) / ROWS_THAT_DOUBLE_A_READ
+                + (demand.read().hasEdges() ? EDGES : 0)
+                + (fitsMemory ? 0 : DUCKDB)
+                + (measures.stream().allMatch(Measure::subtracts) ? 0 : LOOKUPS);
     }
 
     /** The sum of the logarithms of the demands' times, by which a query that is twice as slow counts the same whatever it took. */

@@ -6,6 +6,7 @@ import dev.freshet.collect.Lists;
 import dev.freshet.incremental.StagedView;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -26,11 +27,12 @@ record Demand(
     /**
      * What a read takes beside the view's rows.
      *
+     * @param groupedBy are the texts of the query's own keys, and of what it joins by
      * @param joinedRows are those of the tables that are joined above the view
      * @param hasEdges says that the ends of a range of time are computed from the table
      * @param fitsMemory says that the memory engine has all its aggregates
      */
-    record Read(long joinedRows, boolean hasEdges, boolean fitsMemory) {}
+    record Read(Set<String> groupedBy, long joinedRows, boolean hasEdges, boolean fitsMemory) {}
 
     /** This demand with a filter's keys in its place. */
     Demand lifting(String filter) {

@@ -48,7 +48,7 @@ final class FirstRows {
                         List.of(shape.example()),
                         shape.runs().size(),
                         shape.millis(),
-                        Payoff.saving(shape.millis(), shape.runs().size(), (double) rows, study.rows(table)),
+                        Payoff.saving(shape.millis(), shape.runs().size(), (double) rows, 1, study.rows(table)),
                         Payoff.upkeep(
                                 List.of(shape), List.of(table), view.stages().size(), false, study),
                         rows,

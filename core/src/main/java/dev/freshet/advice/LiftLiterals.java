@@ -102,7 +102,7 @@ final class LiftLiterals {
                 Key.reduced(keys),
                 List.copyOf(measures),
                 millis,
-                new Demand.Read(first.joinedRows(), hasEdges, fitsMemory));
+                new Demand.Read(common(reading -> reading.keys().stream()), first.joinedRows(), hasEdges, fitsMemory));
     }
 
     private void add(String name, AggregateCall call, Reading reading) {

@@ -13,7 +13,7 @@ final class Payoff {
     /** A stored row takes about twice as long to read as a table's, as it has states to merge. */
     private static final double STORED_ROW = 2;
 
-    /** Parsing and planning remain, and are most of a very quick query. */
+    /** What a read of an empty view takes, with parsing and planning. That is most of a very quick query. */
     private static final double REQUEST_MILLIS = 0.5;
 
     private static final double MAX_REQUEST_SHARE = 0.9;
@@ -28,10 +28,11 @@ final class Payoff {
 
     private Payoff() {}
 
-    static double saving(double millis, int runs, double readRows, long tableRows) {
+    /** The time of one read is given as a multiple of that of an empty view. */
+    static double saving(double millis, int runs, double readRows, double readTime, long tableRows) {
         double left = Math.max(
                 millis * STORED_ROW * readRows / (double) tableRows,
-                Math.min(millis * MAX_REQUEST_SHARE, runs * REQUEST_MILLIS));
+                Math.min(millis * MAX_REQUEST_SHARE, runs * readTime * REQUEST_MILLIS));
         return Math.max(0, millis - left);
     }
 

@@ -57,7 +57,8 @@ final class Proofs {
 
     boolean serves(Candidate candidate) {
         return compile(() -> ViewText.query(candidate))
-                .flatMap(view -> study.attempt(() -> candidate.demands().stream().allMatch(each -> each.isServedBy(view))))
+                .flatMap(view ->
+                        study.attempt(() -> candidate.demands().stream().allMatch(each -> each.isServedBy(view))))
                 .orElse(false);
     }
 

@@ -36,9 +36,9 @@ record QueryPart(Plan part, Shape.Variant variant, Plan.Aggregate aggregate, Tab
 
     private static void collect(Plan plan, boolean isReached, Set<Plan> seen, List<Plan> parts) {
         Optional<Plan> plain = ViewMatcher.withoutGroupingSets(plan);
-if (plain.isPresent()) {
-    collect(plain.get(), false, seen, parts);
-} else if (seen.add(plan)) {
+        if (plain.isPresent()) {
+            collect(plain.get(), false, seen, parts);
+        } else if (seen.add(plan)) {
             if (!isReached && plan instanceof Plan.Unary) {
                 parts.add(plan);
             }

@@ -33,6 +33,7 @@ final class Sample {
     /** Joins and arrays can multiply the rows. */
     private static final int MAX_ROWS = 5 * ROWS;
 
+    private static final int MIN_GROUPS = 30;
     private static final long SHARES = 1 << 30;
 
     private final double share;
@@ -161,19 +162,27 @@ final class Sample {
                 groups[i] = Long.rotateLeft((groups[i] + hashes[rows[i]]) * 0x9E3779B97F4A7C15L, 29);
             }
         }
-        // The groups that were seen once, twice, and more often.
-        double[] seen = new double[3];
+        // The groups that were seen from once to four times, and more often.
+        double[] seen = new double[5];
         for (int times : frequencies(groups)) {
             if (times > 0) {
-                seen[Math.min(times, 3) - 1]++;
+                seen[Math.min(times, seen.length) - 1]++;
             }
         }
-        return Math.max(1, Math.min(rows.length / share, seen[0] + seen[1] + seen[2] + unseen(seen[0], seen[1])));
+        return Math.max(1, Math.min(rows.length / share, Arrays.stream(seen).sum() + unseen(seen)));
     }
 
-    /** Chao and Lin's estimate of the groups that a sample without replacement has missed. */
-    private double unseen(double once, double twice) {
-        return once == 0 || share == 1 ? 0 : once * once / (2 * twice + once * share / (1 - share));
+    /** Chao and Lin's estimate of the groups that a sample without replacement has missed, with Chiu's term for groups of unequal sizes. */
+    private double unseen(double[] seen) {
+        double once = seen[0];
+        double twice = seen[1];
+        if (once == 0 || share == 1) {
+            return 0;
+        }
+        // Among a few groups, that term is mostly noise.
+        double ratio = seen[3] < MIN_GROUPS ? 0 : seen[2] / seen[3];
+        return once * once / (2 * twice + once * share / (1 - share))
+                + (1 - share) * ratio / 4 * Math.max(0, once - twice * ratio / 2);
     }
 
     /** How often each value occurs, in the slots of a hash table. */

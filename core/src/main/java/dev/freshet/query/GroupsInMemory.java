@@ -1,16 +1,18 @@
 package dev.freshet.query;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.Declined;
-import java.util.IdentityHashMap;
-import java.util.Optional;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.stream.Stream;
 import dev.freshet.rewrite.ViewMatcher;
 import dev.freshet.view.managed.ViewRead;
-import static java.util.Objects.requireNonNull;
+import java.util.IdentityHashMap;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /**
  * Has the memory engine compute the aggregates on views in a query that it cannot run as a whole. DuckDB then gets their few rows, and
  * need not work out the views' pending changes.
@@ -56,7 +58,8 @@ final class GroupsInMemory {
                 || Plans.has(plan, Plan.Shared.class)
                 || !ViewMatcher.isRepeatable(plan)
                 || Plans.scans(plan).stream()
-                        .flatMap(scan -> Stream.ofNullable(memory.sources().stages().get(scan.table())))
+                        .flatMap(scan ->
+                                Stream.ofNullable(memory.sources().stages().get(scan.table())))
                         .noneMatch(GroupsInMemory::isSmallAndLags)) {
             return Optional.empty();
         }

@@ -92,7 +92,10 @@ final class QueryRewriter {
         Plan result = done.get(plan);
         if (result == null) {
             Set<String> tables = tablesOf(plan);
-            Optional<Plan> answer = (plan instanceof Plan.Unary && !tables.equals(tried) ? answer(plan) : Optional.<Plan>empty()).or(() -> answerGroupingSets(plan));
+            Optional<Plan> answer = (plan instanceof Plan.Unary && !tables.equals(tried)
+                            ? answer(plan)
+                            : Optional.<Plan>empty())
+                    .or(() -> answerGroupingSets(plan));
             int before = used.size();
             result = answer.orElseGet(() ->
                     Plans.mapBelow(plan, below -> visit(below, ViewMatcher.reaches(plan, below) ? tables : Set.of())));
@@ -108,12 +111,14 @@ final class QueryRewriter {
     }
 
     /** Unless a view answers some of the sets, DuckDB is quicker with them as they are. */
-private Optional<Plan> answerGroupingSets(Plan plan) {
-    int before = used.size();
-    return ViewMatcher.withoutGroupingSets(plan).map(plain -> visit(plain, Set.of())).filter(rewritten -> used.size() > before);
-}
+    private Optional<Plan> answerGroupingSets(Plan plan) {
+        int before = used.size();
+        return ViewMatcher.withoutGroupingSets(plan)
+                .map(plain -> visit(plain, Set.of()))
+                .filter(rewritten -> used.size() > before);
+    }
 
-private static Set<String> tablesOf(Plan plan) {
+    private static Set<String> tablesOf(Plan plan) {
         return Plans.scans(plan).stream().map(Plan.Scan::table).collect(Collectors.toSet());
     }
 

@@ -148,14 +148,15 @@ public final class SelectPlan {
 
     /** The bound plans, fitted to their tables and to the memory that there is. This may count some of their rows. */
     public Analyzer.Result toRun() {
-        return new Analyzer.Result(tuned(result.rows()), result.totals() == null ? null : tuned(result.totals())); }
+        return new Analyzer.Result(tuned(result.rows()), result.totals() == null ? null : tuned(result.totals()));
+    }
 
     private MemoryRead memory() {
-    return new MemoryRead(snapshot, sources, planner.queries().residents());
-}
+        return new MemoryRead(snapshot, sources, planner.queries().residents());
+    }
 
-private Plan tuned(Plan plan) {
-Plan bound = sources.bind(GroupsInMemory.of(plan, memory()));
+    private Plan tuned(Plan plan) {
+        Plan bound = sources.bind(GroupsInMemory.of(plan, memory()));
         return snapshot.transaction()
                 .tuned(
                         bound,

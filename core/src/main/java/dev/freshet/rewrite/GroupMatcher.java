@@ -106,6 +106,8 @@ record GroupMatcher(
         if (aggregate.calls().values().stream().anyMatch(ViewMatcher::showsRowOrder)) {
             return new Match.Missed("an aggregate depends on the order of the rows");
         }
+        List<Column> own = List.copyOf(groups.keys().keySet());
+        Expression onOwnKeys = Spine.take(new ArrayList<>(conditions), own);
         Regroup regroup = new Regroup(groups, values::restateOnKeys);
         Map<Column, AggregateCall> calls = Maps.mapValues(aggregate.calls(), call -> call.map(meaning));
         return (joins.isEmpty()
@@ -113,7 +115,7 @@ record GroupMatcher(
                         : afterJoins(regroup, joins, conditions, keys, calls))
                 .<Match>map(plan -> edges == null || origin == null
                         ? new Match.Found(plan)
-                        : new Match.Found(edges.apply(plan, view, origin, context), edges.share()))
+                        : new Match.Found(edges.apply(plan, view, origin, own, onOwnKeys, context), edges.share()))
                 .orElse(new Match.Missed("it lacks an aggregate that the query needs, or cannot merge it"));
     }
 

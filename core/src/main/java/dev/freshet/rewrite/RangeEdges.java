@@ -100,19 +100,32 @@ record RangeEdges(TimeBucket bucket, int place, List<End> ends, double share) {
                 : Optional.empty();
     }
 
-    /** The plan with each of the view's stages narrowed to the range. The origin is that of the bucket's source. */
-    Plan apply(Plan onStages, StagedView view, CanonicalForm.Origin origin, MatchContext context) {
+    /**
+     * The plan with each of the view's stages narrowed to the range.
+     *
+     * @param origin is that of the bucket's source
+     * @param filter is on the keys. The plan applies it anyway, but it lets the ends skip most of a table that is sorted by them
+     */
+    Plan apply(
+            Plan onStages,
+            StagedView view,
+            CanonicalForm.Origin origin,
+            List<Column> keys,
+            Expression filter,
+            MatchContext context) {
         return Plans.replaceScans(
                 onStages,
                 scan -> view.find(scan.table())
                         .map(stage -> {
                             List<Column> columns = stage.scan().columns();
+                            // A stage of distinct values starts with the same keys as that of the groups.
+                            Expression wanted =
+                                    Expressions.substitute(filter, Maps.zip(keys, columns.subList(0, keys.size())));
                             Plan computed = Plans.union(
                                     columns,
                                     ends.stream()
-                                            .map(end -> computed(stage, view, origin, end))
+                                            .map(end -> Plans.filter(computed(stage, view, origin, end), wanted))
                                             .toList());
-                            // A stage of distinct values starts with the same keys as that of the groups.
                             Expression whole = Expressions.and(ends.stream()
                                     .map(end -> bucket.range(end.whole, columns.get(place))
                                             .orElseThrow())

@@ -43,12 +43,18 @@ public record Spine(Plan base, List<Step> steps, List<Expression> conditions, Ma
                     .filter(spine -> spine.outputs.values().stream().allMatch(value -> value.size() <= MAX_NODES));
         } else if (plan instanceof Plan.Filter filter) {
             return of(filter.input(), table).map(below -> below.where(filter.predicate()));
-        } else if (plan instanceof Plan.Unnest unnest && unnest.array() instanceof Expression.Literal array && array.value() instanceof List<?> elements) {
-    // Grouping sets repeat each row in this way.
-    Plan constants = new Plan.Values(List.of(unnest.element()), elements.stream()
-        .map(each -> List.<Expression>of(new Expression.Literal(unnest.element().type(), each))).toList());
-    return of(new Plan.Join(Plan.Join.Kind.INNER, unnest.input(), constants, Expressions.TRUE), table);
-} else if (plan instanceof Plan.Join join && join.kind() != Plan.Join.Kind.FULL) {
+        } else if (plan instanceof Plan.Unnest unnest
+                && unnest.array() instanceof Expression.Literal array
+                && array.value() instanceof List<?> elements) {
+            // Grouping sets repeat each row in this way.
+            Plan constants = new Plan.Values(
+                    List.of(unnest.element()),
+                    elements.stream()
+                            .map(each -> List.<Expression>of(
+                                    new Expression.Literal(unnest.element().type(), each)))
+                            .toList());
+            return of(new Plan.Join(Plan.Join.Kind.INNER, unnest.input(), constants, Expressions.TRUE), table);
+        } else if (plan instanceof Plan.Join join && join.kind() != Plan.Join.Kind.FULL) {
             return of(join.left(), table)
                     .map(left -> left.joined(join, join.right()))
                     .or(() -> join.kind() == Plan.Join.Kind.INNER

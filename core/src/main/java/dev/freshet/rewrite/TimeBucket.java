@@ -101,6 +101,13 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
                 && count.type() instanceof Type.Interval interval) {
             unit = interval.unit();
             isStart = Long.valueOf(1).equals(count.value());
+            if (unit == TimeUnitName.SECOND
+                    && zone.normalized().equals(ZoneOffset.UTC)
+                    && count.value() instanceof Long seconds
+                    && seconds % 60 == 0) {
+                // Grafana gives every interval in seconds.
+                unit = seconds % 3600 == 0 ? TimeUnitName.HOUR : TimeUnitName.MINUTE;
+            }
         } else if (unit == null) {
             unit = OTHERS.entrySet().stream()
                     .filter(entry -> entry.getValue().contains(call.name()))

@@ -1,6 +1,5 @@
 package dev.freshet.rewrite;
 
-import dev.freshet.plan.PruneColumns;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.Stability;
 import dev.freshet.incremental.StagedView;
@@ -13,6 +12,7 @@ import dev.freshet.plan.Fingerprint;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.plan.PruneColumns;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,13 +47,15 @@ public final class ViewMatcher {
     }
 
     /** ROLLUP, CUBE or GROUPING SETS as a union of plain aggregates, each of which is matched by itself. */
-public static Optional<Plan> withoutGroupingSets(Plan plan) {
-    return plan instanceof Plan.Aggregate aggregate && !aggregate.groupingSets().isEmpty() && isRepeatable(plan)
-        ? Optional.of(Plans.rename(PruneColumns.copy(plan), plan.columns()))
-        : Optional.empty();
-}
+    public static Optional<Plan> withoutGroupingSets(Plan plan) {
+        return plan instanceof Plan.Aggregate aggregate
+                        && !aggregate.groupingSets().isEmpty()
+                        && isRepeatable(plan)
+                ? Optional.of(Plans.rename(PruneColumns.copy(plan), plan.columns()))
+                : Optional.empty();
+    }
 
-/** Whether the plan's rows depend on nothing but its tables and the clock. */
+    /** Whether the plan's rows depend on nothing but its tables and the clock. */
     public static boolean isRepeatable(Plan plan) {
         return Plans.outerColumns(plan).isEmpty()
                 && Plans.nodes(plan).stream()

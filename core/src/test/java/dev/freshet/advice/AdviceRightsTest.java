@@ -1,22 +1,16 @@
 package dev.freshet.advice;
 
-import java.util.Map;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.Result;
 import dev.freshet.Session;
 import dev.freshet.testing.FrozenClock;
 import dev.freshet.testing.TestDatabase;
-import org.junit.jupiter.api.AfterAll;
+import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A user sees only advice that is drawn from what they may see. */
 class AdviceRightsTest {
@@ -74,7 +68,10 @@ class AdviceRightsTest {
 
     @Test
     void aQueryUnderAPolicyAsksForNoView() {
-        db.execute("GRANT SELECT ON sales TO ann", "CREATE ROW POLICY one ON sales USING shop = 1 TO ann", "CREATE ROW POLICY rest ON sales USING 1 TO default");
+        db.execute(
+                "GRANT SELECT ON sales TO ann",
+                "CREATE ROW POLICY one ON sales USING shop = 1 TO ann",
+                "CREATE ROW POLICY rest ON sales USING 1 TO default");
         ann.execute(QUERY);
         assertThat(Sales.statements(db.newSession())).isEmpty();
     }

@@ -1,19 +1,16 @@
 package dev.freshet.advice;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.Result;
 import dev.freshet.Session;
 import dev.freshet.testing.FrozenClock;
 import dev.freshet.testing.TestDatabase;
-import org.junit.jupiter.api.AfterAll;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,27 +44,29 @@ class AdviceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT toDate(ts) AS day, count(), sum(price) FROM sales WHERE shop = $ AND ts >= today() - $0 GROUP BY day ORDER BY 1",
-        "SELECT kind, avg(price), avg(tip), max(tip) FROM sales WHERE shop IN (0, $) AND buyer BETWEEN $ AND 9 GROUP BY 1 HAVING count() > $ ORDER BY 2 LIMIT $",
-        "SELECT shop, uniq(buyer), uniqExactIf(buyer, tip > 2), countIf(kind LIKE '%$%') FROM sales WHERE kind != 'it''s void' GROUP BY shop",
-        "SELECT toStartOfHour(ts) AS hour, count() FROM sales WHERE ts > now() - INTERVAL $ DAY GROUP BY hour",
-        "SELECT toStartOfWeek(ts) AS week, sumIf(price, ts >= today() - $) FROM sales GROUP BY week WITH TOTALS",
-        "SELECT shop, quantileExact(0.$)(price), quantilesExact(0.5, 0.9)(price) FROM sales WHERE buyer = $ GROUP BY shop",
-        "SELECT city, sum(price) FROM sales AS s LEFT JOIN shops AS h ON s.shop = h.shop WHERE city != 'city $' GROUP BY city",
-        "SELECT kind, count() FROM sales WHERE shop IN (SELECT shop FROM shops WHERE city = 'city $') GROUP BY kind",
-        "SELECT b.kind, sum(a.price) FROM sales AS a JOIN sales AS b ON a.id = b.id WHERE a.shop = $ GROUP BY b.kind",
-        "WITH days AS (SELECT toDate(ts) AS day, sum(price) AS total FROM sales WHERE shop = $ GROUP BY day) SELECT max(total) FROM days",
-        "SELECT tag, count() FROM sales ARRAY JOIN tags AS tag WHERE shop = $ GROUP BY tag",
-        "SELECT multiIf(price < 10.5, 'low', 'high') AS band, sum(price * 2) FROM sales WHERE arrayExists(x -> x = '1', tags) AND shop = $ GROUP BY band",
-        "SELECT shop, kind, count() FROM sales WHERE buyer > $ GROUP BY ROLLUP (shop, kind)",
-        "SELECT toDate(ts) AS day, count() FROM (SELECT * FROM sales WHERE ts >= today() - $) GROUP BY day SETTINGS session_timezone = 'Asia/Tokyo'",
-        "SELECT id, price FROM sales WHERE kind = 'paid' ORDER BY price DESC, id LIMIT 3"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT toDate(ts) AS day, count(), sum(price) FROM sales WHERE shop = $ AND ts >= today() - $0 GROUP BY day ORDER BY 1",
+                "SELECT kind, avg(price), avg(tip), max(tip) FROM sales WHERE shop IN (0, $) AND buyer BETWEEN $ AND 9 GROUP BY 1 HAVING count() > $ ORDER BY 2 LIMIT $",
+                "SELECT shop, uniq(buyer), uniqExactIf(buyer, tip > 2), countIf(kind LIKE '%$%') FROM sales WHERE kind != 'it''s void' GROUP BY shop",
+                "SELECT toStartOfHour(ts) AS hour, count() FROM sales WHERE ts > now() - INTERVAL $ DAY GROUP BY hour",
+                "SELECT toStartOfWeek(ts) AS week, sumIf(price, ts >= today() - $) FROM sales GROUP BY week WITH TOTALS",
+                "SELECT shop, quantileExact(0.$)(price), quantilesExact(0.5, 0.9)(price) FROM sales WHERE buyer = $ GROUP BY shop",
+                "SELECT city, sum(price) FROM sales AS s LEFT JOIN shops AS h ON s.shop = h.shop WHERE city != 'city $' GROUP BY city",
+                "SELECT kind, count() FROM sales WHERE shop IN (SELECT shop FROM shops WHERE city = 'city $') GROUP BY kind",
+                "SELECT b.kind, sum(a.price) FROM sales AS a JOIN sales AS b ON a.id = b.id WHERE a.shop = $ GROUP BY b.kind",
+                "WITH days AS (SELECT toDate(ts) AS day, sum(price) AS total FROM sales WHERE shop = $ GROUP BY day) SELECT max(total) FROM days",
+                "SELECT tag, count() FROM sales ARRAY JOIN tags AS tag WHERE shop = $ GROUP BY tag",
+                "SELECT multiIf(price < 10.5, 'low', 'high') AS band, sum(price * 2) FROM sales WHERE arrayExists(x -> x = '1', tags) AND shop = $ GROUP BY band",
+                "SELECT shop, kind, count() FROM sales WHERE buyer > $ GROUP BY ROLLUP (shop, kind)",
+                "SELECT toDate(ts) AS day, count() FROM (SELECT * FROM sales WHERE ts >= today() - $) GROUP BY day SETTINGS session_timezone = 'Asia/Tokyo'",
+                "SELECT id, price FROM sales WHERE kind = 'paid' ORDER BY price DESC, id LIMIT 3"
+            })
     void theAdvisedViewAnswersNewLiterals(String template) {
         log(template);
         String query = template.replace("$", "3");
-        List<String> expected = db.rows(query + (query.contains("SETTINGS") ? "," : " SETTINGS") + " view_read_mode = 'live'");
+        List<String> expected =
+                db.rows(query + (query.contains("SETTINGS") ? "," : " SETTINGS") + " view_read_mode = 'live'");
 
         assertThat(Sales.takeAdvice(session)).hasSize(1);
 
@@ -83,9 +82,12 @@ class AdviceTest {
                 "SELECT toStartOfMonth(ts) AS month, sum(price) FROM sales WHERE kind = 'paid' AND shop > $ GROUP BY month",
                 "SELECT count() FROM sales WHERE ts >= '2026-03-0$ 00:00:00'");
 
-        assertThat(db.rows("SELECT kind, length(queries), runs, table_rows, size_rows, benefit_ms > 0 FROM system.view_advice"))
+        assertThat(
+                        db.rows(
+                                "SELECT kind, length(queries), runs, table_rows, size_rows, benefit_ms > 0 FROM system.view_advice"))
                 .containsExactly("Create\t3\t6\t60000\t%s\t1"
-                        .formatted(db.value("SELECT uniqExact(toDate(ts), kind, shop) FROM sales SETTINGS log_queries = 0")));
+                        .formatted(db.value(
+                                "SELECT uniqExact(toDate(ts), kind, shop) FROM sales SETTINGS log_queries = 0")));
         assertThat(Sales.statements(session).get(0))
                 .endsWith(
                         " AS SELECT toDate(ts) AS day, kind, shop, count() AS count, sum(price) AS sum_price FROM default.sales GROUP BY day, kind, shop");
@@ -105,14 +107,17 @@ class AdviceTest {
 
     @Test
     void aSampleGivesTheSizeOfALargeTablesView() {
-        db.execute("CREATE TABLE large ORDER BY id AS SELECT number AS id, cityHash64(number) % 40000 AS key FROM numbers(500000)");
+        db.execute(
+                "CREATE TABLE large ORDER BY id AS SELECT number AS id, cityHash64(number) % 40000 AS key FROM numbers(500000)");
         log("SELECT count() FROM large WHERE key = $");
-        assertThat(((Number) db.value("SELECT size_rows FROM system.view_advice")).longValue()).isBetween(36_000L, 44_000L);
+        assertThat(((Number) db.value("SELECT size_rows FROM system.view_advice")).longValue())
+                .isBetween(36_000L, 44_000L);
     }
 
     @Test
     void noViewIsAdvisedThatWouldNotHelp() {
-        db.execute("CREATE MATERIALIZED VIEW by_shop AS SELECT shop, kind, count() AS n FROM sales GROUP BY shop, kind");
+        db.execute(
+                "CREATE MATERIALIZED VIEW by_shop AS SELECT shop, kind, count() AS n FROM sales GROUP BY shop, kind");
         log(
                 "SELECT count() FROM sales WHERE shop = $",
                 "SELECT sum(n) FROM by_shop WHERE shop = $",
@@ -134,7 +139,8 @@ class AdviceTest {
         assertThat(db.rows("SELECT upkeep_ms FROM system.view_advice")).containsExactly("0");
 
         db.execute("DELETE FROM sales WHERE id < 5000");
-        assertThat(db.rows("SELECT upkeep_ms FROM system.view_advice WHERE upkeep_ms != 4 OR benefit_ms <= 0")).isEmpty();
+        assertThat(db.rows("SELECT upkeep_ms FROM system.view_advice WHERE upkeep_ms != 4 OR benefit_ms <= 0"))
+                .isEmpty();
     }
 
     @Test
@@ -144,7 +150,8 @@ class AdviceTest {
                 "CREATE TABLE `other db`.`odd'name` ORDER BY id AS SELECT id, shop AS `the shop`, kind AS count, price FROM sales",
                 "CREATE VIEW `other db`.dear AS SELECT * FROM `other db`.`odd'name` WHERE price > 7",
                 "CREATE FUNCTION twice AS x -> 2 * x");
-        String query = "SELECT /* " + "long ".repeat(1000) + "*/ count, sum(twice(price)) FROM dear WHERE `the shop` = {shop:UInt8} GROUP BY count";
+        String query = "SELECT /* " + "long ".repeat(1000)
+                + "*/ count, sum(twice(price)) FROM dear WHERE `the shop` = {shop:UInt8} GROUP BY count";
         try (Session other = db.newSession()) {
             other.execute("USE `other db`");
             for (String shop : List.of("1", "2")) {
@@ -170,8 +177,7 @@ class AdviceTest {
         db.execute("INSERT INTO sales (id, kind, note) VALUES (70000, 'odd', 'no number')");
         log(
                 "SELECT toUInt32(note) % 3 AS rest, count() FROM sales WHERE kind = 'new$' GROUP BY rest",
-                "SELECT sum(tip) FROM sales WHERE shop = $",
-                "SELECT sum(price) FROM sales WHERE buyer = $");
+                "SELECT sum(tip) FROM sales WHERE shop = $", "SELECT sum(price) FROM sales WHERE buyer = $");
         db.execute("ALTER TABLE sales DROP COLUMN tip");
         assertThat(Sales.statements(session)).singleElement().asString().endsWith("GROUP BY buyer");
     }
@@ -179,7 +185,8 @@ class AdviceTest {
     @Test
     void aFileThatAQueryNamedIsNotReadAgain(@TempDir Path files) throws IOException {
         Path file = Files.writeString(files.resolve("shops.csv"), "1\n");
-        log("SELECT count() FROM sales WHERE buyer = $ AND shop IN (SELECT * FROM file('%s', CSV, 'shop UInt8'))".formatted(file));
+        log("SELECT count() FROM sales WHERE buyer = $ AND shop IN (SELECT * FROM file('%s', CSV, 'shop UInt8'))"
+                .formatted(file));
         assertThat(Sales.statements(session)).isEmpty();
     }
 }

@@ -1,26 +1,21 @@
 package dev.freshet.advice;
 
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.freshet.Result;
 import dev.freshet.Session;
 import dev.freshet.testing.FrozenClock;
 import dev.freshet.testing.TestDatabase;
-import org.junit.jupiter.api.AfterAll;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AutomaticViewsTest {
@@ -105,25 +100,28 @@ class AutomaticViewsTest {
         db.execute("REFRESH MATERIALIZED VIEW `.temporary.automatic`." + views().get(0));
         TestDatabase.await("the drop", () -> views().isEmpty());
 
-        db.execute("DELETE FROM shop.sales WHERE id >= 70000", "CREATE TABLE shop.copy ORDER BY id AS SELECT * FROM shop.sales");
+        db.execute(
+                "DELETE FROM shop.sales WHERE id >= 70000",
+                "CREATE TABLE shop.copy ORDER BY id AS SELECT * FROM shop.sales");
         IntStream.range(0, 20).forEach(i -> db.execute(QUERY));
         askUntilServed(OTHER);
         assertThat(views()).singleElement().asString().startsWith("automatic_copy_");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "DROP TABLE shop.sales",
-        "DROP DATABASE shop",
-        "DETACH TABLE shop.sales",
-        "RENAME TABLE shop.sales TO shop.old",
-        "RENAME DATABASE shop TO store",
-        "EXCHANGE TABLES shop.sales AND shop.shops",
-        "CREATE OR REPLACE TABLE shop.sales (x UInt8) ORDER BY x",
-        "ALTER TABLE shop.sales DROP COLUMN price",
-        "ALTER TABLE shop.sales RENAME COLUMN buyer TO customer",
-        "ALTER TABLE shop.sales MODIFY COLUMN price String"
-    })
+    @ValueSource(
+            strings = {
+                "DROP TABLE shop.sales",
+                "DROP DATABASE shop",
+                "DETACH TABLE shop.sales",
+                "RENAME TABLE shop.sales TO shop.old",
+                "RENAME DATABASE shop TO store",
+                "EXCHANGE TABLES shop.sales AND shop.shops",
+                "CREATE OR REPLACE TABLE shop.sales (x UInt8) ORDER BY x",
+                "ALTER TABLE shop.sales DROP COLUMN price",
+                "ALTER TABLE shop.sales RENAME COLUMN buyer TO customer",
+                "ALTER TABLE shop.sales MODIFY COLUMN price String"
+            })
     void aViewGivesWayToDdl(String statement) {
         load();
         askUntilServed(QUERY);
@@ -136,7 +134,8 @@ class AutomaticViewsTest {
         load();
         askUntilServed(QUERY);
         db.execute("CREATE USER ann", "ALTER TABLE shop.sales DROP COLUMN note", "TRUNCATE TABLE shop.sales");
-        assertThatThrownBy(() -> db.login("ann", "").execute("DROP TABLE shop.sales")).hasMessageContaining("ACCESS_DENIED");
+        assertThatThrownBy(() -> db.login("ann", "").execute("DROP TABLE shop.sales"))
+                .hasMessageContaining("ACCESS_DENIED");
         assertThat(views()).hasSize(1);
         assertThat(db.rows(QUERY)).isEmpty();
     }
@@ -146,14 +145,27 @@ class AutomaticViewsTest {
         load();
         askUntilServed(QUERY);
         String view = "`.temporary.automatic`." + views().get(0);
-        db.execute("CREATE USER ann", "GRANT SELECT, SHOW ON *.* TO ann", "CREATE ROW POLICY one ON shop.sales USING kind = 'new' TO ann");
+        db.execute(
+                "CREATE USER ann",
+                "GRANT SELECT, SHOW ON *.* TO ann",
+                "CREATE ROW POLICY one ON shop.sales USING kind = 'new' TO ann");
         Session ann = db.login("ann", "");
 
         assertThat(ann.execute(QUERY).rows()).hasSize(1);
         assertThatThrownBy(() -> ann.execute("SELECT * FROM " + view)).hasMessageContaining("ACCESS_DENIED");
         assertThatThrownBy(() -> ann.execute("SHOW CREATE VIEW " + view)).hasMessageContaining("ACCESS_DENIED");
-        for (String table : List.of("tables", "columns", "materialized_views", "view_dependencies", "view_events", "view_refresh_log", "arrangements", "view_advice")) {
-            assertThat(ann.execute("SELECT * FROM system." + table).toString()).as(table).doesNotContain("automatic_");
+        for (String table : List.of(
+                "tables",
+                "columns",
+                "materialized_views",
+                "view_dependencies",
+                "view_events",
+                "view_refresh_log",
+                "arrangements",
+                "view_advice")) {
+            assertThat(ann.execute("SELECT * FROM system." + table).toString())
+                    .as(table)
+                    .doesNotContain("automatic_");
         }
     }
 
@@ -163,7 +175,8 @@ class AutomaticViewsTest {
         askUntilServed(QUERY);
         List<String> before = db.rows(QUERY + " ORDER BY kind");
         db.execute("BACKUP ALL TO File('copy')");
-        try (TestDatabase other = new TestDatabase(folder.resolve("other"), Map.of("user_files_path", folder.toString()))) {
+        try (TestDatabase other =
+                new TestDatabase(folder.resolve("other"), Map.of("user_files_path", folder.toString()))) {
             other.execute("RESTORE ALL FROM File('copy')");
             assertThat(other.rows(QUERY + " ORDER BY kind")).isEqualTo(before);
             assertThat(other.rows("SELECT view FROM system.materialized_views")).isEmpty();

@@ -1,21 +1,9 @@
 package dev.freshet.advice;
 
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.freshet.Result;
 import dev.freshet.Session;
-import dev.freshet.testing.FrozenClock;
 import dev.freshet.testing.TestDatabase;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.List;
 
 /** A table that is large enough for advice, whose last day is the clock's. */
 final class Sales {

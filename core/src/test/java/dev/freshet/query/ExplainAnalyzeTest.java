@@ -1,31 +1,21 @@
 package dev.freshet.query;
 
-import java.time.Duration;
 import static dev.freshet.error.ErrorCode.FUNCTION_THROW_IF_VALUE_IS_NON_ZERO;
-import java.io.IOException;
-import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.TOO_MANY_ROWS;
 import static dev.freshet.error.ErrorCode.TOO_MANY_ROWS_OR_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.Result;
-import dev.freshet.Session;
-import dev.freshet.testing.FrozenClock;
-import dev.freshet.testing.TestDatabase;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.freshet.testing.AccessTestBase;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.freshet.testing.AccessTestBase;
 
 class ExplainAnalyzeTest extends AccessTestBase {
     private static final String JOIN =
@@ -39,7 +29,9 @@ class ExplainAnalyzeTest extends AccessTestBase {
     }
 
     private static List<String> untimed(List<String> lines) {
-        return lines.stream().map(line -> line.replaceAll("\\d+\\.\\d{3} ms", "t").strip()).toList();
+        return lines.stream()
+                .map(line -> line.replaceAll("\\d+\\.\\d{3} ms", "t").strip())
+                .toList();
     }
 
     @Test
@@ -61,8 +53,9 @@ class ExplainAnalyzeTest extends AccessTestBase {
         db.rows("SELECT * FROM by_shop");
         db.execute("INSERT INTO sales VALUES (4000, 9, 1)");
 
-        List<String> lines = untimed(db.rows(
-                "EXPLAIN ANALYZE SELECT shop, cents FROM by_shop WHERE shop > 1 ORDER BY cents LIMIT 2 SETTINGS view_read_mode = 'hybrid'"));
+        List<String> lines = untimed(
+                db.rows(
+                        "EXPLAIN ANALYZE SELECT shop, cents FROM by_shop WHERE shop > 1 ORDER BY cents LIMIT 2 SETTINGS view_read_mode = 'hybrid'"));
 
         assertThat(lines.get(0)).startsWith("View default.by_shop: Hybrid");
         assertThat(lines.subList(1, lines.size()))
@@ -88,19 +81,30 @@ class ExplainAnalyzeTest extends AccessTestBase {
     @Test
     void theQueryRunsUnderItsRightsAndLimits() {
         denied(ann, "EXPLAIN ANALYZE " + JOIN);
-        fails(FUNCTION_THROW_IF_VALUE_IS_NON_ZERO, () -> db.execute("EXPLAIN ANALYZE SELECT throwIf(id = 3999) FROM sales"));
+        fails(
+                FUNCTION_THROW_IF_VALUE_IS_NON_ZERO,
+                () -> db.execute("EXPLAIN ANALYZE SELECT throwIf(id = 3999) FROM sales"));
         fails(TOO_MANY_ROWS, () -> db.execute("EXPLAIN ANALYZE " + JOIN + " SETTINGS max_rows_to_read = 10"));
-        fails(TOO_MANY_ROWS_OR_BYTES, () -> db.execute("EXPLAIN ANALYZE SELECT id FROM sales SETTINGS max_result_rows = 100"));
-        fails(TIMEOUT_EXCEEDED, () -> db.execute("EXPLAIN ANALYZE SELECT sum(number) FROM system.numbers SETTINGS max_execution_time = 0.1"));
-        assertThat(db.rows("DESCRIBE (SELECT * FROM (EXPLAIN ANALYZE SELECT throwIf(id = 3999) FROM sales))")).hasSize(1);
+        fails(
+                TOO_MANY_ROWS_OR_BYTES,
+                () -> db.execute("EXPLAIN ANALYZE SELECT id FROM sales SETTINGS max_result_rows = 100"));
+        fails(
+                TIMEOUT_EXCEEDED,
+                () -> db.execute(
+                        "EXPLAIN ANALYZE SELECT sum(number) FROM system.numbers SETTINGS max_execution_time = 0.1"));
+        assertThat(db.rows("DESCRIBE (SELECT * FROM (EXPLAIN ANALYZE SELECT throwIf(id = 3999) FROM sales))"))
+                .hasSize(1);
     }
 
     @Test
     void aRefreshStillCountsItsRowsAfterwards() {
         db.stoppedView("tags", "AS SELECT shop, groupUniqArray(cents) FROM sales GROUP BY shop");
-        db.execute("EXPLAIN ANALYZE " + JOIN, "INSERT INTO sales VALUES (4000, 9, 1)", "SET view_refresh_mode = 'incremental'");
+        db.execute(
+                "EXPLAIN ANALYZE " + JOIN,
+                "INSERT INTO sales VALUES (4000, 9, 1)",
+                "SET view_refresh_mode = 'incremental'");
         clock.advance(Duration.ofSeconds(1));
-assertThat(db.refresh("tags")).startsWith("Incremental");
+        assertThat(db.refresh("tags")).startsWith("Incremental");
         assertThat(db.logged("tags", "read_rows")).isPositive();
     }
 

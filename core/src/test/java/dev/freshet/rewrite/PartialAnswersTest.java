@@ -1,19 +1,17 @@
 package dev.freshet.rewrite;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Result;
 import dev.freshet.Session;
 import dev.freshet.testing.FrozenClock;
 import dev.freshet.testing.TestDatabase;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,7 +61,8 @@ class PartialAnswersTest {
             assertThat(rewritten.columnTypes()).isEqualTo(plain.columnTypes());
             assertThat(rewritten.toString().lines().toList())
                     .as(query)
-                    .containsExactlyInAnyOrderElementsOf(plain.toString().lines().toList());
+                    .containsExactlyInAnyOrderElementsOf(
+                            plain.toString().lines().toList());
         }
     }
 
@@ -87,32 +86,37 @@ class PartialAnswersTest {
             daily  | SELECT toDate(ts) AS day, shop, uniqExact(buyer), avg(tip) FROM sales WHERE ts > now() - INTERVAL 20 DAY GROUP BY day, shop
             daily  | SELECT city, uniqExact(buyer) FROM sales JOIN shops USING shop WHERE ts BETWEEN '2025-02-11 10:05:00' AND '2025-03-01 00:00:00' GROUP BY city
             hourly | SELECT toDate(fine) AS day, sum(cents) FROM sales WHERE fine > '2025-02-12 00:00:00' AND fine <= '2025-02-13 07:00:00' GROUP BY day
+            hourly | SELECT toStartOfInterval(fine, INTERVAL 7200 SECOND) AS t, sum(cents) FROM sales GROUP BY t
             zoned  | SELECT count(), quantileExact(cents) FROM sales WHERE local >= '2025-02-10 13:00:00' AND local < '2025-03-28 01:30:00'
             """)
     void aViewAnswersFreshAndHybrid(String view, String query) {
         db.execute("REFRESH MATERIALIZED VIEW " + view);
-        assertThat(db.rows("EXPLAIN " + query + FORCED)).anyMatch(line -> line.startsWith("View default." + view + ": Fresh"));
+        assertThat(db.rows("EXPLAIN " + query + FORCED))
+                .anyMatch(line -> line.startsWith("View default." + view + ": Fresh"));
         assertSameAnswer(query);
 
         db.execute(
                 "UPDATE sales SET cents = cents + 1, buyer = buyer + 1 WHERE id % 997 = 13",
                 "DELETE FROM sales WHERE id = (SELECT min(id) FROM sales WHERE id > 3000)");
-        assertThat(db.rows("EXPLAIN " + query + FORCED)).anyMatch(line -> line.startsWith("View default." + view + ": Hybrid"));
+        assertThat(db.rows("EXPLAIN " + query + FORCED))
+                .anyMatch(line -> line.startsWith("View default." + view + ": Hybrid"));
         assertSameAnswer(query);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT city, count() FROM sales JOIN shops ON buyer = shops.shop GROUP BY city",
-        "SELECT city, sum(cents * floor) FROM sales JOIN shops USING shop GROUP BY city",
-        "SELECT city, sum(floor) FROM sales JOIN shops USING shop GROUP BY city",
-        "SELECT city, count() FROM shops LEFT JOIN sales USING shop GROUP BY city",
-        "SELECT city, count() FROM sales FULL JOIN shops USING shop GROUP BY city",
-        "SELECT count() FROM sales JOIN shops USING shop WHERE cents > floor",
-        "SELECT count() FROM sales WHERE ts >= '2025-03-01 10:00:00' AND ts < '2025-03-02 10:00:00'",
-        "SELECT count() FROM sales WHERE ts >= '2025-03-01 10:00:00' OR shop = 1",
-        "SELECT countIf(ts >= '2025-03-01 10:00:00') FROM sales"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT city, count() FROM sales JOIN shops ON buyer = shops.shop GROUP BY city",
+                "SELECT city, sum(cents * floor) FROM sales JOIN shops USING shop GROUP BY city",
+                "SELECT city, sum(floor) FROM sales JOIN shops USING shop GROUP BY city",
+                "SELECT city, count() FROM shops LEFT JOIN sales USING shop GROUP BY city",
+                "SELECT city, count() FROM sales FULL JOIN shops USING shop GROUP BY city",
+                "SELECT count() FROM sales JOIN shops USING shop WHERE cents > floor",
+                "SELECT count() FROM sales WHERE ts >= '2025-03-01 10:00:00' AND ts < '2025-03-02 10:00:00'",
+                "SELECT count() FROM sales WHERE ts >= '2025-03-01 10:00:00' OR shop = 1",
+                "SELECT countIf(ts >= '2025-03-01 10:00:00') FROM sales",
+                "SELECT toStartOfInterval(fine, INTERVAL 5400 SECOND) AS t, count() FROM sales GROUP BY t"
+            })
     void noViewAnswersANearMatch(String query) {
         assertThat(db.rows("EXPLAIN " + query + FORCED)).noneMatch(line -> line.contains("in place of its tables"));
     }
@@ -128,7 +132,12 @@ class PartialAnswersTest {
             long to = 1_742_860_800L + 86_400L * random.nextInt(10) + offset(random);
             assertSameAnswer(
                     "SELECT toDate(%1$s) AS day, count(), sum(cents) FROM sales WHERE %1$s %2$s toDateTime(%3$d) AND %1$s %4$s toDateTime(%5$d) GROUP BY day"
-                            .formatted(column, random.nextBoolean() ? ">" : ">=", from, random.nextBoolean() ? "<" : "<=", to));
+                            .formatted(
+                                    column,
+                                    random.nextBoolean() ? ">" : ">=",
+                                    from,
+                                    random.nextBoolean() ? "<" : "<=",
+                                    to));
         }
     }
 
