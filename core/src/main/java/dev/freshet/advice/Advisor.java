@@ -44,7 +44,11 @@ public record Advisor(Queries queries, Activities activities) {
                         .ifPresent(found -> found.ifPresent(advice::add));
             }
         }
-        candidates(choices, study, proofs).forEach(candidate -> advice.add(advice(candidate, study)));
+        // One table's samples are let go before the next one's are taken.
+choices.stream().filter(choice -> !choice.isEmpty())
+    .collect(Collectors.groupingBy(choice -> choice.get(0).source().table().id()))
+    .values()
+    .forEach(ofTable -> candidates(ofTable, study, proofs).forEach(candidate -> advice.add(advice(candidate, study))));
         Set<QualifiedName> names = new HashSet<>();
         return advice.stream()
                 .filter(each -> each.benefitMillis() > 0

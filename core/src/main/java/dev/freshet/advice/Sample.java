@@ -81,7 +81,7 @@ final class Sample {
                     new Column("hash", Types.INT64),
                     conditions.contains(terms.get(i))
                             ? Expressions.primitive(
-                                    "passes", Term.cast(Types.INT64, "CASE WHEN ?1 THEN 1 ELSE 0 END"), value)
+                                    "passes", Term.cast(Types.INT64, "CASE WHEN ?1 THEN 1 + hash($1) % 2147483646 ELSE 0 END"), value)
                             : Expressions.primitive("hash", Term.cast(Types.INT64, "hash($1) % 2147483647"), value));
         }
         int[][] hashes = new int[terms.size()][ROWS / 16];

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 
 /** The logged runs of queries that differ only in their literals and parameters, oldest first. */
 record Shape(List<LoggedSelect> runs) {
-    private static final int MAX_SHAPES = 200;
+    private static final int MAX_SHAPES = 100;
     private static final int MAX_VARIANTS = 16;
 
     /** A bound that follows the clock can lie at the edge of a bucket by chance, but not also this much later. */

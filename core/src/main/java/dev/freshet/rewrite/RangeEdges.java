@@ -76,7 +76,7 @@ record RangeEdges(TimeBucket bucket, int place, List<End> ends, double share) {
     private static Optional<RangeEdges> of(
             List<Expression> open, List<Comparison> bounds, Duration span, TimeBucket bucket, int place) {
         ChronoUnit unit = UNITS.get(bucket.unit());
-        if (unit == null || span.getSeconds() <= 0) {
+        if (unit == null || span.toSeconds() <= 0) {
             return Optional.empty();
         }
         List<End> ends = new ArrayList<>();
@@ -90,7 +90,7 @@ record RangeEdges(TimeBucket bucket, int place, List<End> ends, double share) {
             ends.add(new End(
                     open.get(i), new Comparison(bucket.source(), isLower ? "greaterOrEquals" : "less", List.of(edge))));
         }
-        double share = (double) (ends.size() * unit.getDuration().getSeconds()) / (double) span.getSeconds();
+        double share = (double) (ends.size() * unit.getDuration().toSeconds()) / (double) span.toSeconds();
         Column key = new Column("key", bucket.call().type());
         // So long a range also keeps the two ends in different buckets.
         return share <= MAX_SHARE

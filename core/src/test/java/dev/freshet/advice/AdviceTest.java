@@ -1,5 +1,6 @@
 package dev.freshet.advice;
 
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Session;
@@ -134,14 +135,13 @@ class AdviceTest {
     }
 
     @Test
-    void changesThatCostMoreThanTheQueriesSaveRuleAViewOut() {
-        db.execute("SELECT count() FROM sales WHERE shop = 1");
-        assertThat(db.rows("SELECT upkeep_ms FROM system.view_advice")).containsExactly("0");
+    void upkeepFollowsTheChangesSinceTheFirstRun() {
+    IntStream.range(0, 200).forEach(i -> db.execute("SELECT count() FROM sales WHERE shop = " + i));
+    assertThat(db.rows("SELECT upkeep_ms FROM system.view_advice")).containsExactly("0");
 
-        db.execute("DELETE FROM sales WHERE id < 5000");
-        assertThat(db.rows("SELECT upkeep_ms FROM system.view_advice WHERE upkeep_ms != 4 OR benefit_ms <= 0"))
-                .isEmpty();
-    }
+    db.execute("DELETE FROM sales WHERE id < 5000");
+    assertThat(db.rows("SELECT upkeep_ms, round(saving_ms - benefit_ms) FROM system.view_advice")).containsExactly("4\t4");
+}
 
     @Test
     void aQueryIsPlannedAsItWasSent() {
@@ -183,7 +183,7 @@ class AdviceTest {
     }
 
     @Test
-    void aFileThatAQueryNamedIsNotReadAgain(@TempDir Path files) throws IOException {
+    void aQueryOnAFileGetsNoAdvice(@TempDir Path files) throws IOException {
         Path file = Files.writeString(files.resolve("shops.csv"), "1\n");
         log("SELECT count() FROM sales WHERE buyer = $ AND shop IN (SELECT * FROM file('%s', CSV, 'shop UInt8'))"
                 .formatted(file));

@@ -80,6 +80,8 @@ class PartialAnswersTest {
             daily  | SELECT shop, count() FROM sales WHERE toDate(ts) = (SELECT max(toDate(ts)) FROM sales) GROUP BY shop
             daily  | SELECT shop, count() / (SELECT count() FROM sales) FROM sales GROUP BY shop
             daily  | SELECT shop, toMonth(ts) AS m, grouping(shop, m), sum(cents), uniqExact(buyer) FROM sales GROUP BY CUBE (shop, m)
+            daily  | SELECT [shop], sum(sum(cents)) OVER (ORDER BY shop ROWS 1 PRECEDING) FROM sales GROUP BY shop
+            daily  | SELECT toDate(ts) AS day, uniqExact(buyer) FROM sales WHERE shop = 1 AND ts > now() - INTERVAL 9 DAY GROUP BY day
             daily  | SELECT shop, count() FROM sales WHERE shop = 77 GROUP BY shop WITH ROLLUP
             daily  | SELECT sumIf(cents, ts >= today() - 7), count() FROM sales WHERE ts >= toStartOfMonth(now()) - INTERVAL 1 MONTH
             daily  | SELECT count() FROM sales WHERE ts >= 1740787200 AND toDate('2025-03-05') > ts
