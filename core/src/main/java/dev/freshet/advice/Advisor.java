@@ -45,10 +45,13 @@ public record Advisor(Queries queries, Activities activities) {
             }
         }
         // One table's samples are let go before the next one's are taken.
-choices.stream().filter(choice -> !choice.isEmpty())
-    .collect(Collectors.groupingBy(choice -> choice.get(0).source().table().id()))
-    .values()
-    .forEach(ofTable -> candidates(ofTable, study, proofs).forEach(candidate -> advice.add(advice(candidate, study))));
+        choices.stream()
+                .filter(choice -> !choice.isEmpty())
+                .collect(Collectors.groupingBy(
+                        choice -> choice.get(0).source().table().id()))
+                .values()
+                .forEach(ofTable ->
+                        candidates(ofTable, study, proofs).forEach(candidate -> advice.add(advice(candidate, study))));
         Set<QualifiedName> names = new HashSet<>();
         return advice.stream()
                 .filter(each -> each.benefitMillis() > 0
@@ -85,7 +88,7 @@ choices.stream().filter(choice -> !choice.isEmpty())
                                         .distinct()
                                         .count()
                                 == 1)
-                        .flatMap(readings -> LiftLiterals.of(shape, readings, millis).stream())
+                        .flatMap(readings -> LiftLiterals.of(shape, readings, millis, study.state()).stream())
                         .toList());
             }
         }

@@ -26,8 +26,8 @@ final class Candidate {
 
     private static final double DUCKDB = 10;
 
-    /** What it adds that a removed row can make the view look its group up in the table. */
-    private static final double LOOKUPS = 0.1;
+    /** What it adds that removed rows make the view look groups up in the table, which all its readers wait for. */
+    private static final double LOOKUPS = 5;
 
     private final List<Demand> demands;
     private final Sample sample;
@@ -144,7 +144,7 @@ final class Candidate {
                 + readRows(demand) / ROWS_THAT_DOUBLE_A_READ
                 + (demand.read().hasEdges() ? EDGES : 0)
                 + (fitsMemory ? 0 : DUCKDB)
-                + (measures.stream().allMatch(Measure::subtracts) ? 0 : LOOKUPS);
+                + (demand.read().meetsRemovals() && !measures.stream().allMatch(Measure::subtracts) ? LOOKUPS : 0);
     }
 
     /** The sum of the logarithms of the demands' times, by which a query that is twice as slow counts the same whatever it took. */

@@ -31,8 +31,9 @@ record Demand(
      * @param joinedRows are those of the tables that are joined above the view
      * @param hasEdges says that the ends of a range of time are computed from the table
      * @param fitsMemory says that the memory engine has all its aggregates
+     * @param meetsRemovals says that its tables lose rows
      */
-    record Read(Set<String> groupedBy, long joinedRows, boolean hasEdges, boolean fitsMemory) {}
+    record Read(Set<String> groupedBy, long joinedRows, boolean hasEdges, boolean fitsMemory, boolean meetsRemovals) {}
 
     /** This demand with a filter's keys in its place. */
     Demand lifting(String filter) {

@@ -1,5 +1,6 @@
 package dev.freshet.advice;
 
+import dev.freshet.catalog.State;
 import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -45,9 +46,9 @@ final class LiftLiterals {
     }
 
     /** The demands that would each do for these readings, which have equal sources. */
-    static List<Demand> of(Shape shape, List<Reading> readings, double millis) {
-        Demand exact = new LiftLiterals(readings, false).demand(shape, millis);
-        Demand coarse = new LiftLiterals(readings, true).demand(shape, millis);
+    static List<Demand> of(Shape shape, List<Reading> readings, double millis, State state) {
+        Demand exact = new LiftLiterals(readings, false).demand(shape, millis, state);
+        Demand coarse = new LiftLiterals(readings, true).demand(shape, millis, state);
         return coarse.keys().equals(exact.keys()) ? List.of(exact) : List.of(exact, coarse);
     }
 
@@ -78,7 +79,7 @@ final class LiftLiterals {
                 Stream.of(expression), expression.children().stream().flatMap(LiftLiterals::parts));
     }
 
-    private Demand demand(Shape shape, double millis) {
+    private Demand demand(Shape shape, double millis, State state) {
         Set<String> fixed = common(reading -> reading.conditions().stream());
         Map<String, List<Key>> filters = new TreeMap<>();
         for (Reading reading : readings) {
@@ -102,7 +103,12 @@ final class LiftLiterals {
                 Key.reduced(keys),
                 List.copyOf(measures),
                 millis,
-                new Demand.Read(common(reading -> reading.keys().stream()), first.joinedRows(), hasEdges, fitsMemory));
+                new Demand.Read(
+                        common(reading -> reading.keys().stream()),
+                        first.joinedRows(),
+                        hasEdges,
+                        fitsMemory,
+                        shape.hasSeenRemovals(state)));
     }
 
     private void add(String name, AggregateCall call, Reading reading) {

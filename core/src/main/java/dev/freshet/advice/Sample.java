@@ -81,7 +81,9 @@ final class Sample {
                     new Column("hash", Types.INT64),
                     conditions.contains(terms.get(i))
                             ? Expressions.primitive(
-                                    "passes", Term.cast(Types.INT64, "CASE WHEN ?1 THEN 1 + hash($1) % 2147483646 ELSE 0 END"), value)
+                                    "passes",
+                                    Term.cast(Types.INT64, "CASE WHEN ?1 THEN 1 + hash($1) % 2147483646 ELSE 0 END"),
+                                    value)
                             : Expressions.primitive("hash", Term.cast(Types.INT64, "hash($1) % 2147483647"), value));
         }
         int[][] hashes = new int[terms.size()][ROWS / 16];
@@ -119,8 +121,8 @@ final class Sample {
             Column offset = HiddenColumn.BLOCK_OFFSET.column();
             Expression isPicked = Expressions.primitive(
                     "sample",
-                    Term.condition("hash($1 * 4294967311 + $2) % $3 < $4"),
-                    Expressions.cast(block, Types.INT128),
+                    Term.condition("hash($1, $2) % $3::UBIGINT < $4::UBIGINT"),
+                    block,
                     offset,
                     Expressions.literal(SHARES),
                     Expressions.literal(Math.round(share * (double) SHARES)));

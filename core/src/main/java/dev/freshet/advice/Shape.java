@@ -3,6 +3,7 @@ package dev.freshet.advice;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.function.Stability;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
@@ -79,6 +80,13 @@ record Shape(List<LoggedSelect> runs) {
         return runs.stream()
                 .mapToDouble(run -> (double) run.elapsed().toNanos() / 1e6)
                 .sum();
+    }
+
+    /** Whether a table that it reads has had rows updated or deleted since its first run. */
+    boolean hasSeenRemovals(State state) {
+        return runs.get(0).versions().entrySet().stream()
+                .anyMatch(table -> state.version(table.getKey()).removed()
+                        > table.getValue().removed());
     }
 
     /** The latest text, as the log shows it. */

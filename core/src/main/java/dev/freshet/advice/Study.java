@@ -75,11 +75,12 @@ record Study(Snapshot snapshot, Authority reader) {
             snapshot.cancellation().check();
             LOG.log(System.Logger.Level.TRACE, "A query is left out of the advice", failure);
             return Optional.empty();
-} catch (RuntimeException bug) {
-    // One user's odd query must not take the advice from all the others.
-    LOG.log(System.Logger.Level.WARNING, "Advising on a query failed", bug);
-    return Optional.empty();
-} }
+        } catch (RuntimeException bug) {
+            // One user's odd query must not take the advice from all the others.
+            LOG.log(System.Logger.Level.WARNING, "Advising on a query failed", bug);
+            return Optional.empty();
+        }
+    }
 
     /** Matches as a statement at that moment would. The plans are only looked at. */
     MatchContext context(Instant moment) {

@@ -1,6 +1,5 @@
 package dev.freshet.advice;
 
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Session;
@@ -11,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -107,6 +107,20 @@ class AdviceTest {
     }
 
     @Test
+    void whereRowsAreRemovedAMaximumIsKeptApartFromSums() {
+        for (int i = 0; i < 30; i++) {
+            log(
+                    "SELECT max(price) FROM sales WHERE shop = $",
+                    "SELECT sum(price) FROM sales WHERE shop = $",
+                    "SELECT count() FROM sales WHERE buyer = $");
+        }
+        assertThat(db.rows("SELECT length(queries) FROM system.view_advice")).containsExactly("3");
+
+        db.execute("DELETE FROM sales WHERE id = 1");
+        assertThat(db.rows("SELECT length(queries) FROM system.view_advice")).containsExactlyInAnyOrder("1", "2");
+    }
+
+    @Test
     void aSampleGivesTheSizeOfALargeTablesView() {
         db.execute(
                 "CREATE TABLE large ORDER BY id AS SELECT number AS id, cityHash64(number) % 40000 AS key FROM numbers(500000)");
@@ -136,12 +150,13 @@ class AdviceTest {
 
     @Test
     void upkeepFollowsTheChangesSinceTheFirstRun() {
-    IntStream.range(0, 200).forEach(i -> db.execute("SELECT count() FROM sales WHERE shop = " + i));
-    assertThat(db.rows("SELECT upkeep_ms FROM system.view_advice")).containsExactly("0");
+        IntStream.range(0, 200).forEach(i -> db.execute("SELECT count() FROM sales WHERE shop = " + i));
+        assertThat(db.rows("SELECT upkeep_ms FROM system.view_advice")).containsExactly("0");
 
-    db.execute("DELETE FROM sales WHERE id < 5000");
-    assertThat(db.rows("SELECT upkeep_ms, round(saving_ms - benefit_ms) FROM system.view_advice")).containsExactly("4\t4");
-}
+        db.execute("DELETE FROM sales WHERE id < 5000");
+        assertThat(db.rows("SELECT upkeep_ms, round(saving_ms - benefit_ms) FROM system.view_advice"))
+                .containsExactly("4\t4");
+    }
 
     @Test
     void aQueryIsPlannedAsItWasSent() {

@@ -1,7 +1,5 @@
 package dev.freshet.advice;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +7,8 @@ import dev.freshet.Session;
 import dev.freshet.testing.FrozenClock;
 import dev.freshet.testing.StoredFolders;
 import dev.freshet.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -86,15 +86,17 @@ class AutomaticViewsTest {
     }
 
     @Test
-void aViewThatAnEarlierBuildMadeIsKnown() throws IOException {
-    StoredFolders.unpack("format-2-automatic", Files.createDirectory(folder.resolve("db")));
-    open();
-    assertThat(db.rows("EXPLAIN SELECT count() FROM sales WHERE shop = 2").get(0)).startsWith("View automatic_sales_by_shop_");
-    db.execute("DROP TABLE sales");
-    assertThat(views()).isEmpty();
-}
+    void aViewThatAnEarlierBuildMadeIsKnown() throws IOException {
+        StoredFolders.unpack("format-2-automatic", Files.createDirectory(folder.resolve("db")));
+        open();
+        assertThat(db.rows("EXPLAIN SELECT count() FROM sales WHERE shop = 2").get(0))
+                .startsWith("View automatic_sales_by_shop_");
+        db.execute("DROP TABLE sales");
+        assertThat(views()).isEmpty();
+    }
 
-@Test void theViewsGoWhenTheSettingIsOff() {
+    @Test
+    void theViewsGoWhenTheSettingIsOff() {
         load();
         askUntilServed(QUERY);
         db.close();

@@ -40,6 +40,8 @@ public final class ClickBench {
             queries.forEach(duel.freshet()::execute);
             queries.forEach(duel.freshet()::execute);
             TakenAdvice.take(duel.freshet(), 0, report);
+            // The first reads bring the views into memory.
+            IntStream.range(0, ROUNDS).forEach(round -> queries.forEach(duel.freshet()::execute));
             report.list(
                     "Answered from a view",
                     IntStream.range(0, queries.size())
