@@ -159,6 +159,7 @@ public record Advisor(Queries queries, Activities activities) {
                         candidate.source().tables(),
                         stages,
                         candidate.measures().stream().allMatch(Measure::subtracts),
+                        candidate.fitsMemory(),
                         study),
                 Math.round(candidate.rows()),
                 tableRows);

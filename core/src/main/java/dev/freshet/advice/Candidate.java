@@ -18,6 +18,9 @@ final class Candidate {
     /** A value in a list takes about this much of the room of a row. */
     private static final double LISTED_VALUE = 0.125;
 
+    /** Reading it takes about this much of the time of a stored row, which is little less than one of the table takes. */
+    private static final double LISTED_VALUE_READ = 0.4;
+
     /** A read of a view in memory takes twice as long as one of an empty view at so many rows. */
     private static final double ROWS_THAT_DOUBLE_A_READ = 100_000;
 
@@ -118,6 +121,12 @@ final class Candidate {
         return measure.distinct().isEmpty() || followsFromKeys(measure) ? 0 : sample.groups(values, conditions);
     }
 
+    /** Whether the memory engine can hold it and answer all its demands. */
+    boolean fitsMemory() {
+        return demands.stream().allMatch(each -> each.read().fitsMemory())
+                && keys.stream().noneMatch(Key::isContainer);
+    }
+
     /** The rows of all its stages. */
     double rows() {
         return groups() + measures.stream().mapToDouble(this::extraRows).sum();
@@ -132,18 +141,18 @@ final class Candidate {
                 + (double) demand.read().joinedRows()
                 + demand.measures().stream()
                         .filter(measure -> merges || measure.gathers())
-                        .mapToDouble(this::extraRows)
+                        .mapToDouble(measure ->
+                                extraRows(measure) * (measure.gathers() ? LISTED_VALUE_READ / LISTED_VALUE : 1))
                         .sum();
     }
 
     /** How long such a read takes, against one of an empty view. */
     double readTime(Demand demand) {
-        boolean fitsMemory = demands.stream().allMatch(each -> each.read().fitsMemory())
-                && keys.stream().noneMatch(Key::isContainer);
+
         return 1
                 + readRows(demand) / ROWS_THAT_DOUBLE_A_READ
                 + (demand.read().hasEdges() ? EDGES : 0)
-                + (fitsMemory ? 0 : DUCKDB)
+                + (fitsMemory() ? 0 : DUCKDB)
                 + (demand.read().meetsRemovals() && !measures.stream().allMatch(Measure::subtracts) ? LOOKUPS : 0);
     }
 

@@ -50,7 +50,7 @@ final class FirstRows {
                         shape.millis(),
                         Payoff.saving(shape.millis(), shape.runs().size(), (double) rows, 1, study.rows(table)),
                         Payoff.upkeep(
-                                List.of(shape), List.of(table), view.stages().size(), false, study),
+                                List.of(shape), List.of(table), view.stages().size(), false, true, study),
                         rows,
                         study.rows(table)));
     }

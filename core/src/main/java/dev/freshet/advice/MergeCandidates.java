@@ -59,6 +59,9 @@ final class MergeCandidates {
     private static void add(Candidate candidate, Set<Candidate> candidates, Queue<Merge> merges, Study study) {
         for (Candidate other : candidates) {
             study.snapshot().cancellation().check();
+            if (other.fitsMemory() != candidate.fitsMemory()) {
+                continue;
+            }
             Candidate both = other.plus(candidate);
             double loss = both.slowness() - other.slowness() - candidate.slowness();
             if (loss <= WORTH_OF_A_VIEW

@@ -18,6 +18,7 @@ final class Payoff {
 
     private static final double MAX_REQUEST_SHARE = 0.9;
     private static final double STAGE_REFRESH_MILLIS = 3;
+    private static final double PENDING_CHANGE_MILLIS = 20;
     private static final double CHANGED_ROW_MILLIS = 0.0002;
 
     /** The share of the query's time that it takes to look up the groups that have lost rows. */
@@ -40,8 +41,15 @@ final class Payoff {
      * The cost of following the changes that the tables have had since the first of the runs.
      *
      * @param subtracts says that removed rows cost no lookup
+     * @param fitsMemory says that a read of the lagging view need not have DuckDB work out the change
      */
-    static double upkeep(List<Shape> shapes, List<TableDefinition> tables, int stages, boolean subtracts, Study study) {
+    static double upkeep(
+            List<Shape> shapes,
+            List<TableDefinition> tables,
+            int stages,
+            boolean subtracts,
+            boolean fitsMemory,
+            Study study) {
         List<LoggedSelect> runs = shapes.stream()
                 .flatMap(shape -> shape.runs().stream())
                 .sorted(Comparator.comparing(LoggedSelect::start))
@@ -65,6 +73,7 @@ final class Payoff {
         double refreshes = Math.min((double) commits, 1 + (double) Math.max(0, period) / REFRESH_PERIOD_MILLIS);
         double query = shapes.stream().mapToDouble(Shape::millis).sum() / runs.size();
         return stages * (refreshes * STAGE_REFRESH_MILLIS + (double) changed * CHANGED_ROW_MILLIS)
+                + (fitsMemory ? 0 : (double) Math.min(commits, runs.size()) * PENDING_CHANGE_MILLIS)
                 + (subtracts ? 0 : Math.min(refreshes, (double) removed) * LOOKUP_SHARE * query);
     }
 }
