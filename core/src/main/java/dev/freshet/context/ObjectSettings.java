@@ -79,9 +79,7 @@ public final class ObjectSettings {
             "Opens a database whose files lack its last commits. The value is the number that the refusal gives."));
 
     public static final Setting<Duration> UNDROP_TIME = DATABASE.add(Setting.seconds(
-            "database_atomic_delay_before_drop_table_sec",
-            480,
-            "Seconds for which UNDROP TABLE can bring a table back."));
+        "database_atomic_delay_before_drop_table_sec", 480, "Seconds for which UNDROP TABLE can bring a table back."));
     public static final Setting<Long> MAX_CONCURRENT_QUERIES =
             DATABASE.add(Setting.count("max_concurrent_queries", 0, "Statements that may run at once; 0 is no limit."));
     public static final Setting<Long> MAX_SUBSCRIPTIONS = DATABASE.add(
