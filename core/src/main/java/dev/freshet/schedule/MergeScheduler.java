@@ -81,7 +81,10 @@ final class MergeScheduler {
             long version = state.version(table.id()).version();
             long now = store.clock().millis();
             boolean merge = table.tableEngine().merges() && version > known.mergedUpTo;
-            boolean expire = Expiry.appliesTo(table) && version > 0 && !ExpiredRows.hasDroppedKeeper(state, table) && isExpiryDue(table, known, version, now);
+            boolean expire = Expiry.appliesTo(table)
+                    && version > 0
+                    && !ExpiredRows.hasDroppedKeeper(state, table)
+                    && isExpiryDue(table, known, version, now);
             if (state.stopped().contains(table.id()) || !(merge || expire)) {
                 known.dueAt = 0;
             } else if (known.dueAt == 0) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.context.AdviceSettings;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ScheduleSettings;
@@ -115,6 +116,10 @@ class ReferenceTest {
                                 "a workload",
                                 "Give these in [CREATE WORKLOAD](operating-views.md#workloads).",
                                 ScheduleSettings.WORKLOAD)
+                        + section(
+                                "advice",
+                                "These are flags of the server. See [automatic views](advice.md#automatic-views).",
+                                AdviceSettings.GROUP)
                         + section("a Kafka table", "See [Kafka](kafka.md#settings).", KafkaSettings.GROUP)
                         + section("an Iceberg table", "See [Iceberg](iceberg.md#tables).", IcebergSettings.GROUP));
     }

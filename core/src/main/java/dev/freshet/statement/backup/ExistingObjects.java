@@ -1,14 +1,12 @@
 package dev.freshet.statement.backup;
 
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.analyze.table.Expiry;
-import dev.freshet.statement.ddl.KeptHistory;
-import dev.freshet.catalog.ManagedView;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 
+import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
@@ -21,8 +19,10 @@ import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.ddl.KeptHistory;
 import dev.freshet.statement.ddl.Reinstatement;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.ExpiredRows;
 import dev.freshet.storage.table.Origins;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Field;
@@ -63,21 +63,27 @@ record ExistingObjects(Caller caller, QueryPlanner planner, Write write, Setting
     }
 
     /** A view may have kept such rows since the backup, and would count them again. */
-private void requireNoneExpired(TableDefinition table, TableDefinition copy, Plan.Scan rows) {
-    for (ManagedView keeper : ExpiredRows.keepers(write.schema(), table)) {
-        if (new KeptHistory(write).hasHistory(keeper)
-                && !write.transaction()
-                        .rows(new Plan.Limit(Plans.filter(rows, new Expiry(planner.analyzer(write), copy.withLayout(table.layout()), rows).rowsDue()), 1, 0))
-                        .isEmpty()) {
-            throw new QueryException(
-                    CANNOT_RESTORE_TABLE,
-                    "Some of the backup's rows are past the TTL of %s, and a view that keeps its expired rows may have them already. Restore AS another name, and insert the rows that you need"
-                            .formatted(table.name()));
+    private void requireNoneExpired(TableDefinition table, TableDefinition copy, Plan.Scan rows) {
+        for (ManagedView keeper : ExpiredRows.keepers(write.schema(), table)) {
+            if (new KeptHistory(write).hasHistory(keeper)
+                    && !write.transaction()
+                            .rows(new Plan.Limit(
+                                    Plans.filter(
+                                            rows,
+                                            new Expiry(planner.analyzer(write), copy.withLayout(table.layout()), rows)
+                                                    .rowsDue()),
+                                    1,
+                                    0))
+                            .isEmpty()) {
+                throw new QueryException(
+                        CANNOT_RESTORE_TABLE,
+                        "Some of the backup's rows are past the TTL of %s, and a view that keeps its expired rows may have them already. Restore AS another name, and insert the rows that you need"
+                                .formatted(table.name()));
+            }
         }
     }
-}
 
-/** Adds the rows of a table that has been copied from the backup. */
+    /** Adds the rows of a table that has been copied from the backup. */
     void fill(Definition owner, TableDefinition table, TableDefinition copy) {
         caller.authority().require(Privilege.INSERT, owner.name().place());
         if (write.state().version(table.id()).rows() > 0
@@ -102,7 +108,7 @@ private void requireNoneExpired(TableDefinition table, TableDefinition copy, Pla
                     "%s does not have the columns or the engine that it has in the backup".formatted(owner.name()));
         }
         Plan.Scan scan = copy.scan();
-requireNoneExpired(table, copy, scan);
+        requireNoneExpired(table, copy, scan);
         // The order of arrival decides which row a merge keeps.
         Plan rows = Plans.select(
                 Plans.sort(scan, TableWriter.identity(scan)),

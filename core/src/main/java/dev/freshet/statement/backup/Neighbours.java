@@ -1,12 +1,11 @@
 package dev.freshet.statement.backup;
 
-import dev.freshet.statement.ddl.KeptHistory;
-import dev.freshet.catalog.ManagedView;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
@@ -23,6 +22,7 @@ import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.ddl.KeptHistory;
 import dev.freshet.storage.commit.Write;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -122,12 +122,13 @@ record Neighbours(
             if (table.isPresent()
                     && !(view instanceof DictionaryView || view instanceof RefreshableView)
                     && caller.shows(view.name())
-&& !(view instanceof ManagedView managed && !(isCreated(view) && new KeptHistory(write).hasHistory(managed)))
-&& filled.contains(table.get()) == Collections.disjoint(filled, view.sources())) {
+                    && !(view instanceof ManagedView managed
+                            && !(isCreated(view) && new KeptHistory(write).hasHistory(managed)))
+                    && filled.contains(table.get()) == Collections.disjoint(filled, view.sources())) {
                 warnings.add((view instanceof ManagedView
-                ? "The view %s was restored without its table's rows, so it lacks those that have expired since the backup"
-                : "Only one of the source and the table of %s was restored, so they may disagree. CHECK VIEW tells")
-        .formatted(view.name()));
+                                ? "The view %s was restored without its table's rows, so it lacks those that have expired since the backup"
+                                : "Only one of the source and the table of %s was restored, so they may disagree. CHECK VIEW tells")
+                        .formatted(view.name()));
             }
         }
         for (StreamDefinition stream : schema.streams()) {

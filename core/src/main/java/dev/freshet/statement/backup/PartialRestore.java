@@ -1,8 +1,5 @@
 package dev.freshet.statement.backup;
 
-import dev.freshet.statement.ddl.KeptHistory;
-import dev.freshet.statement.Reply;
-import dev.freshet.statement.ddl.ViewsAbove;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
@@ -22,8 +19,11 @@ import dev.freshet.sql.tree.BackupRequest;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.statement.ddl.DatabaseHandler;
+import dev.freshet.statement.ddl.KeptHistory;
 import dev.freshet.statement.ddl.Reinstatement;
+import dev.freshet.statement.ddl.ViewsAbove;
 import dev.freshet.storage.backup.Chain;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
@@ -45,19 +45,18 @@ public final class PartialRestore {
     private final Caller caller;
     private final QueryPlanner planner;
     private final Reply reply;
-private final Consumer<String> warn;
+    private final Consumer<String> warn;
     private final BackupRequest request;
     private final Chain backup;
     private final Settings options;
     private final boolean withRows;
     private final State saved;
 
-    public PartialRestore(
-            Caller caller, QueryPlanner planner, Reply reply, BackupRequest request, Chain backup) {
+    public PartialRestore(Caller caller, QueryPlanner planner, Reply reply, BackupRequest request, Chain backup) {
         this.caller = caller;
         this.planner = planner;
         this.reply = reply;
-this.warn = reply.warnings()::add;
+        this.warn = reply.warnings()::add;
         this.request = request;
         this.backup = backup;
         options = request.options();
@@ -72,12 +71,12 @@ this.warn = reply.warnings()::add;
         Selection selection = select();
         Renaming names = selection.names();
         try (Write write = caller.write(schema -> selection.objects().stream()
-    .map(each -> names.of(each.name()))
-    .flatMap(name -> schema.find(name).isEmpty()
-            ? KeptHistory.locks(schema, name).stream()
-            : Selection.parts(schema, schema.get(name)).stream().filter(TableDefinition.class::isInstance))
-    .toList())) {
-ViewsAbove above = new ViewsAbove(planner, reply, write);
+                .map(each -> names.of(each.name()))
+                .flatMap(name -> schema.find(name).isEmpty()
+                        ? KeptHistory.locks(schema, name).stream()
+                        : Selection.parts(schema, schema.get(name)).stream().filter(TableDefinition.class::isInstance))
+                .toList())) {
+            ViewsAbove above = new ViewsAbove(planner, reply, write);
             write.requireRoom();
             Schema before = write.schema();
             List<Definition> objects = restorable(selection, before);

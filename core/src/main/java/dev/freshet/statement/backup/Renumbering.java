@@ -1,10 +1,10 @@
 package dev.freshet.statement.backup;
 
-import dev.freshet.catalog.ManagedView;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RunResult;
@@ -141,7 +141,8 @@ final class Renumbering {
         Predicate<QualifiedName> isObject = old.hasKnownSources()
                 ? Set.copyOf(query.sources())::contains
                 : name -> from.schema().find(name).isPresent();
-        ViewDefinition view = ViewDefinition.of( id(old.id()),
+        ViewDefinition view = ViewDefinition.of(
+                id(old.id()),
                 new References(names, query.database(), database, isObject).in(old.syntax()),
                 database,
                 syntax -> new StoredQuery(
@@ -152,9 +153,12 @@ final class Renumbering {
                         query.columns(),
                         query.sources().stream().map(names::of).collect(Collectors.toCollection(TreeSet::new)),
                         keys(query.knownColumns())));
-return old instanceof ManagedView was && view instanceof ManagedView managed
-        ? managed.folding(was.foldedTables().stream().filter(ids::containsKey).map(this::id).toList())
-        : view;
+        return old instanceof ManagedView was && view instanceof ManagedView managed
+                ? managed.folding(was.foldedTables().stream()
+                        .filter(ids::containsKey)
+                        .map(this::id)
+                        .toList())
+                : view;
     }
 
     /** A state that has just the objects. Without rows, they start as new ones do. */

@@ -2,12 +2,13 @@ package dev.freshet.statement.ddl;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Write;
@@ -20,7 +21,10 @@ record ExpiryNotices(QueryPlanner planner, Reply reply, Write write) {
         List<TableDefinition> expiring = KeptHistory.expiringUnder(write.schema(), view);
         ManagedView old = before.find(view.id()).orElse(null) instanceof ManagedView earlier ? earlier : null;
         List<TableDefinition> met = old == null ? List.of() : KeptHistory.expiringUnder(before, old);
-        if ((expiring.isEmpty() && met.isEmpty()) || view.name().table().startsWith(ViewDefinition.INNER_PREFIX)) {
+        // Projections and automatic views only answer queries on their tables, and so must shrink with those.
+        if ((expiring.isEmpty() && met.isEmpty())
+                || Projections.isView(view.name())
+                || Place.isTemporary(view.name().database())) {
             return;
         }
         Warnings.clear(write, view);

@@ -90,8 +90,8 @@ public record KeptHistory(Write write) {
     /** Gives a view that the write has just defined or changed the table that it needs, and returns the view as it is then stored. */
     public ManagedView arrange(Schema before, ManagedView view) {
         // A view that has come back has its history already, and a new one has none.
-boolean isKnown = before.find(view.id()).isPresent();
-ManagedView old = isKnown ? (ManagedView) before.find(view.id()).orElseThrow() : view;
+        boolean isKnown = before.find(view.id()).isPresent();
+        ManagedView old = isKnown ? (ManagedView) before.find(view.id()).orElseThrow() : view;
         if (!view.keepsExpiredRows()) {
             requireNone(old, "switching keep_expired_rows off");
             tableOf(old).ifPresent(kept -> DropHandler.remove(write, kept));
@@ -118,7 +118,8 @@ ManagedView old = isKnown ? (ManagedView) before.find(view.id()).orElseThrow() :
             TableWriter.create(write, created);
             write.change(state -> state.with(created));
         } else if (hasHistory) {
-            KeptTable earlier = new Analyzer(isKnown ? before : write.schema(), Environment.INTERNAL, new VersionedSources(write))
+            KeptTable earlier = new Analyzer(
+                            isKnown ? before : write.schema(), Environment.INTERNAL, new VersionedSources(write))
                     .kept(old)
                     .query()
                     .layout();
@@ -140,37 +141,44 @@ ManagedView old = isKnown ? (ManagedView) before.find(view.id()).orElseThrow() :
     }
 
     /**
- * Readies a view that has come back from a backup or a DROP. Its tables may be others of the same names, so they are told by the
- * layout of its history.
- */
-ManagedView adopt(ManagedView view) {
-    TableDefinition kept = tableOf(view).orElse(null);
-    if (kept == null) {
-        return view;
+     * Readies a view that has come back from a backup or a DROP. Its tables may be others of the same names, so they are told by the
+     * layout of its history.
+     */
+    ManagedView adopt(ManagedView view) {
+        TableDefinition kept = tableOf(view).orElse(null);
+        if (kept == null) {
+            return view;
+        }
+        KeptViewAnalyzer analysis = VersionedSources.analyzer(write).kept(view);
+        List<TableDefinition> tables = checkedTables(view, analysis);
+        List<Long> expiring = tables.stream()
+                .filter(TableDefinition::expiresRows)
+                .map(TableDefinition::id)
+                .toList();
+        List<Long> folded = Stream.concat(
+                        Stream.of(view.foldedTables(), expiring),
+                        tables.stream().map(table -> List.of(table.id())))
+                .filter(candidate -> hasLayout(analysis, candidate, kept))
+                .findFirst()
+                .orElseGet(List::of);
+        if (hasHistory(view) && !hasLayout(analysis, folded, kept)) {
+            throw new QueryException(
+                    HAVE_DEPENDENT_OBJECTS,
+                    "Its expired rows were kept for other tables, or other types, than it would read now");
+        }
+        ManagedView adopted = stored(view, folded);
+        return arrange(write.schema(), adopted);
     }
-    KeptViewAnalyzer analysis = VersionedSources.analyzer(write).kept(view);
-    List<TableDefinition> tables = checkedTables(view, analysis);
-    List<Long> expiring = tables.stream().filter(TableDefinition::expiresRows).map(TableDefinition::id).toList();
-    List<Long> folded = Stream.concat(Stream.of(view.foldedTables(), expiring), tables.stream().map(table -> List.of(table.id())))
-            .filter(candidate -> hasLayout(analysis, candidate, kept))
-            .findFirst()
-            .orElseGet(List::of);
-    if (hasHistory(view) && !hasLayout(analysis, folded, kept)) {
-    throw new QueryException(HAVE_DEPENDENT_OBJECTS, "Its expired rows were kept for other tables, or other types, than it would read now");
-}
-ManagedView adopted = stored(view, folded);
-return arrange(write.schema(), adopted);
-}
 
-private static boolean hasLayout(KeptViewAnalyzer analysis, List<Long> folded, TableDefinition kept) {
-    try {
-        return analysis.folding(folded).layout().isThatOf(kept);
-    } catch (QueryException refusal) {
-        return false;
+    private static boolean hasLayout(KeptViewAnalyzer analysis, List<Long> folded, TableDefinition kept) {
+        try {
+            return analysis.folding(folded).layout().isThatOf(kept);
+        } catch (QueryException refusal) {
+            return false;
+        }
     }
-}
 
-private ManagedView stored(ManagedView view, List<Long> folded) {
+    private ManagedView stored(ManagedView view, List<Long> folded) {
         ManagedView result = view.folding(folded);
         if (!result.equals(view)) {
             write.change(state -> state.with(result));

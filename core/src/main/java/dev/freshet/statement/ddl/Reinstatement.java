@@ -41,12 +41,12 @@ public record Reinstatement(Caller caller, QueryPlanner planner) {
     }
 
     /**
- * The write must have added all the objects. The code is that of the failure if a managed view would not compile.
- *
- * @param above was made before they were added
- */
-public void complete(Write write, ViewsAbove above, List<Definition> objects, ErrorCode code) {
-    write.require(state -> state.schema().requireNoCycle());
+     * The write must have added all the objects. The code is that of the failure if a managed view would not compile.
+     *
+     * @param above was made before they were added
+     */
+    public void complete(Write write, ViewsAbove above, List<Definition> objects, ErrorCode code) {
+        write.require(state -> state.schema().requireNoCycle());
         for (Definition object : objects) {
             if (object instanceof TableDefinition table) {
                 check(write, table);

@@ -1,8 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.storage.table.ExpiredRows;
-import dev.freshet.collect.Lists;
-import dev.freshet.statement.Reply;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ROW_POLICY;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -11,13 +8,16 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.DroppedTables;
+import dev.freshet.storage.table.ExpiredRows;
 import java.util.Comparator;
 import java.util.List;
 
@@ -28,8 +28,9 @@ public record UndropHandler(Caller caller, QueryPlanner planner, Reply reply) {
         State.Dropped dropped = find(store.state(), undrop);
         Reinstatement reinstatement = new Reinstatement(caller, planner);
         reinstatement.requireCreating(dropped.object());
-        try (Write write = caller.write(schema -> Lists.concat(dropped.parts(), KeptHistory.locks(schema, dropped.object().name())))) {
-ViewsAbove above = new ViewsAbove(planner, reply, write);
+        try (Write write = caller.write(schema -> Lists.concat(
+                dropped.parts(), KeptHistory.locks(schema, dropped.object().name())))) {
+            ViewsAbove above = new ViewsAbove(planner, reply, write);
             write.change(state -> {
                 if (!state.dropped().containsValue(dropped)) {
                     throw notFound(undrop);
@@ -45,9 +46,11 @@ ViewsAbove above = new ViewsAbove(planner, reply, write);
                 return next;
             });
             reinstatement.complete(write, above, dropped.parts(), HAVE_DEPENDENT_OBJECTS);
-if (ExpiredRows.hasMissedSome(write.state(), dropped)) {
-    reply.warnings().add("View %s lacks the rows that a statement expired while it was dropped".formatted(dropped.object().name()));
-}
+            if (ExpiredRows.hasMissedSome(write.state(), dropped)) {
+                reply.warnings()
+                        .add("View %s lacks the rows that a statement expired while it was dropped"
+                                .formatted(dropped.object().name()));
+            }
             store.listeners().restoring();
             write.commit();
         }

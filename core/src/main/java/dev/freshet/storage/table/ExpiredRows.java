@@ -1,6 +1,5 @@
 package dev.freshet.storage.table;
 
-import dev.freshet.catalog.State;
 import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.analyze.Analyzer;
@@ -9,6 +8,7 @@ import dev.freshet.analyze.expired.TableFold;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewErrors;
 import dev.freshet.collect.Maps;
@@ -26,19 +26,22 @@ import java.util.stream.Collectors;
 /** Writes the rows that views keep of what has expired. They are in a table that the view owns, so the view follows them as it does any change. */
 public record ExpiredRows(Write write, Analyzer analyzer) {
     /** The mark of a table that tells when its rows last expired past a view that UNDROP could bring back. */
-private static final String MISSED_AT = "expiredPastDroppedView";
+    private static final String MISSED_AT = "expiredPastDroppedView";
 
-/** Whether UNDROP can still bring back a view that keeps the table's expired rows. The background leaves those for it. */
-public static boolean hasDroppedKeeper(State state, TableDefinition table) {
-    return state.dropped().values().stream().anyMatch(each -> each.object() instanceof ManagedView view && view.foldedTables().contains(table.id()));
-}
+    /** Whether UNDROP can still bring back a view that keeps the table's expired rows. The background leaves those for it. */
+    public static boolean hasDroppedKeeper(State state, TableDefinition table) {
+        return state.dropped().values().stream()
+                .anyMatch(each -> each.object() instanceof ManagedView view
+                        && view.foldedTables().contains(table.id()));
+    }
 
-public static boolean hasMissedSome(State state, State.Dropped dropped) {
-    return dropped.object() instanceof ManagedView view
-            && view.foldedTables().stream().anyMatch(id -> Long.parseLong(state.marks(id).getOrDefault(MISSED_AT, "0")) >= dropped.at());
-}
+    public static boolean hasMissedSome(State state, State.Dropped dropped) {
+        return dropped.object() instanceof ManagedView view
+                && view.foldedTables().stream()
+                        .anyMatch(id -> Long.parseLong(state.marks(id).getOrDefault(MISSED_AT, "0")) >= dropped.at());
+    }
 
-/** The views that fold the table's expired rows. */
+    /** The views that fold the table's expired rows. */
     public static List<ManagedView> keepers(Schema schema, TableDefinition table) {
         return schema.managedViewsOn(table.name()).stream()
                 .filter(view -> view.foldedTables().contains(table.id()))
@@ -65,8 +68,8 @@ public static boolean hasMissedSome(State state, State.Dropped dropped) {
             }
         });
         keepers(write.schema(), table).forEach(view -> keep(view, table, rows));
-String now = Long.toString(write.now());
-write.change(state -> hasDroppedKeeper(state, table) ? state.withMark(table.id(), MISSED_AT, now) : state);
+        String now = Long.toString(write.now());
+        write.change(state -> hasDroppedKeeper(state, table) ? state.withMark(table.id(), MISSED_AT, now) : state);
     }
 
     private static Set<Long> keeperIds(Schema schema, TableDefinition table) {

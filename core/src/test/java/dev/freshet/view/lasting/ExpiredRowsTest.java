@@ -367,40 +367,44 @@ class ExpiredRowsTest {
     }
 
     @Test
-void aDroppedViewComesBackWithItsHistory() {
-    expire();
-    db.execute("DROP VIEW daily");
-    assertThat(warningsOf("UNDROP TABLE daily")).noneMatch(warning -> warning.contains("lacks"));
-    assertUnchanged();
-    db.execute("DROP VIEW daily", "ALTER TABLE events MODIFY TTL ts + 1");
-    assertThat(warningsOf("UNDROP TABLE daily")).anyMatch(warning -> warning.contains("lacks the rows that a statement expired"));
-    assertDaily("2026-03-01\ta\t2\t13\t3\t2");
-}
+    void aDroppedViewComesBackWithItsHistory() {
+        expire();
+        db.execute("DROP VIEW daily");
+        assertThat(warningsOf("UNDROP TABLE daily")).noneMatch(warning -> warning.contains("lacks"));
+        assertUnchanged();
+        db.execute("DROP VIEW daily", "ALTER TABLE events MODIFY TTL ts + 1");
+        assertThat(warningsOf("UNDROP TABLE daily"))
+                .anyMatch(warning -> warning.contains("lacks the rows that a statement expired"));
+        assertDaily("2026-03-01\ta\t2\t13\t3\t2");
+    }
 
-@Test
-void aViewAloneCanBeRestoredOverItsTable(@TempDir Path backups) {
-    expire();
-    String place = "File('%s/b')".formatted(backups);
-    db.execute("BACKUP VIEW daily TO " + place, "DROP VIEW daily SYNC");
-    assertThat(warningsOf("RESTORE VIEW daily FROM " + place)).anyMatch(warning -> warning.contains("without its table's rows"));
-    db.execute("ALTER TABLE events MODIFY TTL ts + 1");
-    assertUnchanged();
-    db.execute("DROP VIEW daily SYNC", "ALTER TABLE events MODIFY COLUMN amount Float64");
-    assertThat(db.failure("RESTORE VIEW daily FROM " + place)).hasMessageContaining("kept for other tables, or other types");
-}
+    @Test
+    void aViewAloneCanBeRestoredOverItsTable(@TempDir Path backups) {
+        expire();
+        String place = "File('%s/b')".formatted(backups);
+        db.execute("BACKUP VIEW daily TO " + place, "DROP VIEW daily SYNC");
+        assertThat(warningsOf("RESTORE VIEW daily FROM " + place))
+                .anyMatch(warning -> warning.contains("without its table's rows"));
+        db.execute("ALTER TABLE events MODIFY TTL ts + 1");
+        assertUnchanged();
+        db.execute("DROP VIEW daily SYNC", "ALTER TABLE events MODIFY COLUMN amount Float64");
+        assertThat(db.failure("RESTORE VIEW daily FROM " + place))
+                .hasMessageContaining("kept for other tables, or other types");
+    }
 
-@Test
-void rowsThatMayHaveBeenKeptAreNotRestoredASecondTime(@TempDir Path backups) {
-    db.execute("BACKUP TABLE events TO File('%s/early')".formatted(backups));
-    expire();
-    db.execute("BACKUP TABLE events TO File('%s/late')".formatted(backups), "TRUNCATE TABLE events");
-    assertThat(db.failure("RESTORE TABLE events FROM File('%s/early')".formatted(backups))).hasMessageContaining("may have them already");
-    db.execute("RESTORE TABLE events FROM File('%s/late')".formatted(backups));
-    assertUnchanged();
-}
+    @Test
+    void rowsThatMayHaveBeenKeptAreNotRestoredASecondTime(@TempDir Path backups) {
+        db.execute("BACKUP TABLE events TO File('%s/early')".formatted(backups));
+        expire();
+        db.execute("BACKUP TABLE events TO File('%s/late')".formatted(backups), "TRUNCATE TABLE events");
+        assertThat(db.failure("RESTORE TABLE events FROM File('%s/early')".formatted(backups)))
+                .hasMessageContaining("may have them already");
+        db.execute("RESTORE TABLE events FROM File('%s/late')".formatted(backups));
+        assertUnchanged();
+    }
 
-@Test
-void aBackupHasTheHistory(@TempDir Path backups) {
+    @Test
+    void aBackupHasTheHistory(@TempDir Path backups) {
         expire();
         db.execute(
                 "BACKUP ALL TO File('%s/b')".formatted(backups),

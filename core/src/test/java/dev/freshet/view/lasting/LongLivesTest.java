@@ -1,25 +1,27 @@
 package dev.freshet.view.lasting;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.Session;
+import dev.freshet.testing.RandomChanges;
+import dev.freshet.testing.StreamReplica;
+import dev.freshet.testing.TestDatabase;
+import dev.freshet.testing.ViewShape;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.freshet.Session;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Random;
-import dev.freshet.testing.TestDatabase;
-import dev.freshet.testing.RandomChanges;
-import dev.freshet.testing.ViewShape;
-import dev.freshet.testing.StreamReplica;
+
 /**
  * Random histories with expiry, new queries, renames and partial restores. The model is another database without views or a TTL, which
  * keeps every row. For a longer search, run with {@code -Dfreshet.histories=100}.
@@ -50,7 +52,8 @@ class LongLivesTest {
 
     @BeforeEach
     void open() {
-        db = new TestDatabase(folder.resolve("db"), Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental"));
+        db = new TestDatabase(
+                folder.resolve("db"), Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental"));
         model = new TestDatabase(folder.resolve("model"));
         model.execute(
                 RandomChanges.CREATE_TABLE,
@@ -77,13 +80,24 @@ class LongLivesTest {
             boolean keeps = shape.query().matches("(?s).*(GROUP BY|DISTINCT|count\\().*");
             queries.put((keeps ? "kept_" : "live_") + shape.name(), shape.query());
         }
-        queries.forEach((name, query) -> run("CREATE MATERIALIZED VIEW %s SETTINGS keep_expired_rows = %s AS %s".formatted(name, name.startsWith("kept"), query)));
+        queries.forEach((name, query) -> run("CREATE MATERIALIZED VIEW %s SETTINGS keep_expired_rows = %s AS %s"
+                .formatted(name, name.startsWith("kept"), query)));
         run("CREATE MATERIALIZED VIEW above AS SELECT count(), max(total) FROM kept_thresholds", "SYSTEM STOP VIEWS");
         now = new Moment("d0", "t", "qty", queries);
         startStream();
         backUp();
         List<Runnable> kinds = List.of(
-                this::expire, this::expire, this::modify, this::modify, this::renameTable, this::renameColumn, this::importRows, this::backUp, this::restoreDatabase, this::restoreTable, this::restart);
+                this::expire,
+                this::expire,
+                this::modify,
+                this::modify,
+                this::renameTable,
+                this::renameColumn,
+                this::importRows,
+                this::backUp,
+                this::restoreDatabase,
+                this::restoreTable,
+                this::restart);
         for (int round = 0; round < ROUNDS; round++) {
             List<Runnable> steps = new ArrayList<>(kinds);
             Collections.shuffle(steps, random);
@@ -125,8 +139,14 @@ class LongLivesTest {
 
     private void modify() {
         Map<String, String> queries = new TreeMap<>(now.queries);
-        queries.put("kept_thresholds", queries.get("kept_thresholds").replaceFirst("total > -?\\d+", "total > " + (random.nextInt(12) - 3)));
-        queries.put("live_projection", ViewShape.INCREMENTAL.get(random.nextInt(ViewShape.INCREMENTAL.size())).query());
+        queries.put(
+                "kept_thresholds",
+                queries.get("kept_thresholds").replaceFirst("total > -?\\d+", "total > " + (random.nextInt(12) - 3)));
+        queries.put(
+                "live_projection",
+                ViewShape.INCREMENTAL
+                        .get(random.nextInt(ViewShape.INCREMENTAL.size()))
+                        .query());
         for (String view : List.of("kept_thresholds", "live_projection")) {
             run("ALTER MATERIALIZED VIEW %s MODIFY QUERY %s".formatted(view, renamed(queries.get(view))));
         }
@@ -151,8 +171,13 @@ class LongLivesTest {
 
     private void backUp() {
         int number = backups.size();
-        run("BACKUP DATABASE %s TO %s%s".formatted(now.database, backup(number), number == 0 ? "" : " SETTINGS base_backup = " + backup(number - 1)));
-        List.of("t", "expired").forEach(table -> model.execute("CREATE TABLE %1$s_%2$d CLONE AS %1$s".formatted(table, number)));
+        run("BACKUP DATABASE %s TO %s%s"
+                .formatted(
+                        now.database,
+                        backup(number),
+                        number == 0 ? "" : " SETTINGS base_backup = " + backup(number - 1)));
+        List.of("t", "expired")
+                .forEach(table -> model.execute("CREATE TABLE %1$s_%2$d CLONE AS %1$s".formatted(table, number)));
         backups.add(now);
     }
 
@@ -161,9 +186,13 @@ class LongLivesTest {
         int number = random.nextInt(backups.size());
         Moment saved = backups.get(number);
         now = new Moment("d" + ++names, saved.table, saved.column, saved.queries);
-        run("RESTORE DATABASE %s AS %s FROM %s".formatted(saved.database, now.database, backup(number)), "USE " + now.database, "SYSTEM STOP VIEWS");
+        run(
+                "RESTORE DATABASE %s AS %s FROM %s".formatted(saved.database, now.database, backup(number)),
+                "USE " + now.database,
+                "SYSTEM STOP VIEWS");
         for (String table : List.of("t", "expired")) {
-            model.execute("TRUNCATE TABLE " + table, "INSERT INTO %1$s SELECT * FROM %1$s_%2$d".formatted(table, number));
+            model.execute(
+                    "TRUNCATE TABLE " + table, "INSERT INTO %1$s SELECT * FROM %1$s_%2$d".formatted(table, number));
         }
         startStream();
     }
@@ -171,8 +200,11 @@ class LongLivesTest {
     private void restoreTable() {
         int number = random.nextInt(backups.size());
         Moment saved = backups.get(number);
-        run("RESTORE TABLE %s.%s AS %s.copy FROM %s".formatted(saved.database, saved.table, now.database, backup(number)));
-        assertThat(db.rows("SELECT * FROM copy")).as(this::story).containsExactlyInAnyOrderElementsOf(model.rows("SELECT * FROM t_" + number));
+        run("RESTORE TABLE %s.%s AS %s.copy FROM %s"
+                .formatted(saved.database, saved.table, now.database, backup(number)));
+        assertThat(db.rows("SELECT * FROM copy"))
+                .as(this::story)
+                .containsExactlyInAnyOrderElementsOf(model.rows("SELECT * FROM t_" + number));
         run("DROP TABLE copy");
     }
 
@@ -197,13 +229,18 @@ class LongLivesTest {
 
     /** Looks at about one view in so many. */
     private void check(int oneIn) {
-        assertThat(db.rows(renamed("SELECT count(), sum(qty) FROM t"))).as(this::story).isEqualTo(model.rows("SELECT count(), sum(qty) FROM t"));
+        assertThat(db.rows(renamed("SELECT count(), sum(qty) FROM t")))
+                .as(this::story)
+                .isEqualTo(model.rows("SELECT count(), sum(qty) FROM t"));
         now.queries.forEach((view, query) -> {
             if (random.nextInt(oneIn) == 0) {
                 check(view, view.startsWith("kept") ? query.replace("FROM t", "FROM every.t") : query);
             }
         });
-        check("above", "SELECT count(), max(total) FROM (%s)".formatted(now.queries.get("kept_thresholds").replace("FROM t", "FROM every.t")));
+        check(
+                "above",
+                "SELECT count(), max(total) FROM (%s)"
+                        .formatted(now.queries.get("kept_thresholds").replace("FROM t", "FROM every.t")));
         if (random.nextInt(oneIn) == 0) {
             replica.assertFollows("kept_thresholds", Set.of("id", "total"), this::story);
         }
@@ -213,7 +250,9 @@ class LongLivesTest {
         if (random.nextBoolean()) {
             run("REFRESH MATERIALIZED VIEW " + view + (random.nextInt(4) == 0 ? " FULL" : ""));
         }
-        assertThat(db.rows("SELECT * FROM " + view)).as(() -> view + " after " + story()).containsExactlyInAnyOrderElementsOf(model.rows(query));
+        assertThat(db.rows("SELECT * FROM " + view))
+                .as(() -> view + " after " + story())
+                .containsExactlyInAnyOrderElementsOf(model.rows(query));
     }
 
     private String story() {

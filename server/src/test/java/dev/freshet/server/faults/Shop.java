@@ -35,7 +35,7 @@ record Shop(UnaryOperator<String> sql) {
             "SELECT (SELECT sum(size) FROM arrivals) = (SELECT sum(n) FROM inserted)",
             "SELECT count() = uniqExact(writer, batch) FROM copies",
             "SELECT sum(n) = max(last) + 1 AND 2 * sum(total) = sum(n) * max(last) AND sum(visitors) = least(sum(n), 100) FROM visited",
-"SELECT count() = 100 AND uniqExact(stamp) = 1 FROM stamps",
+            "SELECT count() = 100 AND uniqExact(stamp) = 1 FROM stamps",
             "SELECT (SELECT sum(amount) FROM sales) = (SELECT sum(total) FROM mirror) + (SELECT sum(if(change$action = 'INSERT', amount, -amount)) FROM changes)");
 
     void create(Duration retention) {
@@ -55,9 +55,10 @@ record Shop(UnaryOperator<String> sql) {
                                 + BY_SHOP,
                         "CREATE TABLE mirror (writer UInt8, total Int64) ENGINE = SummingMergeTree ORDER BY writer",
                         "CREATE TABLE visits (id UInt64, day Date) ORDER BY id TTL day + 30 SETTINGS merge_with_ttl_timeout = 1",
-"CREATE MATERIALIZED VIEW visited SETTINGS keep_expired_rows = 1, target_lag = 2 AS " + Archivist.TOTALS,
-Archivist.insert(0, 1),
-"CREATE STREAM changes ON TABLE sales APPEND_ONLY = false",
+                        "CREATE MATERIALIZED VIEW visited SETTINGS keep_expired_rows = 1, target_lag = 2 AS "
+                                + Archivist.TOTALS,
+                        Archivist.insert(0, 1),
+                        "CREATE STREAM changes ON TABLE sales APPEND_ONLY = false",
                         "CREATE STREAM forgotten ON TABLE sales APPEND_ONLY = false")
                 .forEach(this::run);
         MANAGED.forEach(view -> run(

@@ -42,7 +42,7 @@ final class Traffic {
     private final Random random;
     private final List<Actor<?>> sellers;
     private final Administrator administrator;
-private final Archivist archivist;
+    private final Archivist archivist;
     private final List<Thread> threads = new ArrayList<>();
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final AtomicLong backups = new AtomicLong();
@@ -64,7 +64,7 @@ private final Archivist archivist;
                 .<Actor<?>>mapToObj(writer -> new Seller(server, random.nextLong(), writer))
                 .toList();
         administrator = new Administrator(server, random.nextLong());
-archivist = new Archivist(server, random.nextLong());
+        archivist = new Archivist(server, random.nextLong());
     }
 
     void start() {
@@ -72,7 +72,7 @@ archivist = new Archivist(server, random.nextLong());
         expected = Set.of();
         sellers.forEach(seller -> repeat(seller::act, 40));
         repeat(administrator::act, 600);
-repeat(archivist::act, 200);
+        repeat(archivist::act, 200);
         repeat(() -> shop.checkOne(random), 100);
         repeat(() -> shop.checkOne(random), 100);
         repeat(shop::consume, 500);
@@ -177,7 +177,7 @@ repeat(archivist::act, 200);
     void check() {
         sellers.forEach(Actor::check);
         administrator.check();
-archivist.check();
+        archivist.check();
         shop.checkAll();
         if (!chains.isEmpty()) {
             checkRestored(restored -> {});
