@@ -39,7 +39,11 @@ final class QueryRewriter {
     /** The memory engine reads about so many stored rows in the time that DuckDB takes for any query. */
     private static final double START_OF_DUCKDB = 300_000;
 
-    private record Candidate(ViewRead read, Plan plan, double cost) {}
+    private record Candidate(ViewRead read, Plan plan, double cost) {
+        double rank() {
+            return cost + (hasLists(read.view()) ? START_OF_DUCKDB : 0);
+        }
+    }
 
     private final Snapshot snapshot;
     private final ViewCompiler compiler;
@@ -138,10 +142,7 @@ final class QueryRewriter {
         }
         unexplained.add(() ->
                 views.stream().filter(view -> !likely.contains(view)).forEach(view -> candidate(view, matcher, own)));
-        Optional<Candidate> best = likely.stream()
-                .flatMap(view -> candidate(view, matcher, own).stream())
-                .min(Comparator.comparingDouble(
-                        each -> each.cost + (hasLists(each.read.view()) ? START_OF_DUCKDB : 0)));
+        Optional<Candidate> best = cheapest(likely, matcher, own);
         best.ifPresent(chosen -> {
             used.add(chosen.read);
             sources.noteUse(chosen.read.view().id());
@@ -151,6 +152,29 @@ final class QueryRewriter {
             // What is joined to the view's groups may have an answer of its own.
             return Plans.rename(joinedRows(chosen.plan) > 0 ? visit(rows, Set.of()) : rows, plan.columns());
         });
+    }
+
+    /** Matching takes about as long as reading a small view, so a view that stores more than the best so far costs is not matched. */
+    private Optional<Candidate> cheapest(List<ManagedView> views, ViewMatcher matcher, double own) {
+        Candidate best = null;
+        for (ManagedView view :
+                views.stream().sorted(Comparator.comparingLong(this::leastRows)).toList()) {
+            if (best != null && leastRows(view) >= best.rank()) {
+                unexplained.add(() -> candidate(view, matcher, own));
+                continue;
+            }
+            Candidate found = candidate(view, matcher, own).orElse(null);
+            best = found != null && (best == null || found.rank() < best.rank()) ? found : best;
+        }
+        return Optional.ofNullable(best);
+    }
+
+    /** The rows of the view's smallest stage. */
+    private long leastRows(ManagedView view) {
+        return snapshot.state().checkpoint(view.id()).stream()
+                .flatMap(checkpoint -> checkpoint.stageRows().stream())
+                .min(Comparator.naturalOrder())
+                .orElse(0L);
     }
 
     /** The managed views that read all the tables, or just the largest, if the plan reads nothing but tables. */

@@ -15,6 +15,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
+import java.time.zone.ZoneRulesProvider;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -125,7 +126,7 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
     }
 
     private static ZoneId zoneOrUtc(String name) {
-        return ZoneId.getAvailableZoneIds().contains(name) ? Types.zone(name) : ZoneOffset.UTC;
+        return ZoneRulesProvider.getAvailableZoneIds().contains(name) ? Types.zone(name) : ZoneOffset.UTC;
     }
 
     /** Whether coarser buckets can be had from its value. Where clocks are moved, an instant may not name its bucket. */

@@ -146,6 +146,25 @@ class ResidentViewsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sum(x) OVER (ORDER BY k % 5)",
+                "sum(x) OVER (PARTITION BY k % 3 ORDER BY k % 4 DESC), count(x) OVER (PARTITION BY k % 3 ORDER BY x NULLS FIRST)",
+                "avg(x) OVER (ORDER BY k ROWS UNBOUNDED PRECEDING), count() OVER (ORDER BY k % 2 RANGE UNBOUNDED PRECEDING)",
+                "sumIf(toDecimal64(x, 2), k > 6) OVER (PARTITION BY k % 2 ORDER BY k)"
+            })
+    void runningTotalsAreThoseOfDuckDb(String windows) {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute(
+                    "CREATE TABLE t ORDER BY k AS SELECT number AS k, if(number % 6 = 0, NULL, number * 7 % 11) AS x FROM numbers(30)");
+            db.stoppedView("v", "AS SELECT * FROM t");
+            String query = "SELECT k, %s FROM v ORDER BY k".formatted(windows);
+            assertThat(db.rows(query)).isEqualTo(db.rows(query + " SETTINGS view_read_mode = 'live'"));
+            assertThat(db.engine(query)).startsWith("memory");
+        }
+    }
+
     @Test
     void aDistinctSumTakesABatchWithNothingNew() {
         try (TestDatabase db = new TestDatabase(folder)) {
