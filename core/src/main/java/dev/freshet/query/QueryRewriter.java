@@ -41,13 +41,16 @@ final class QueryRewriter {
 
     private record Candidate(ViewRead read, Plan plan, double cost) {}
 
+    /** The figures follow from how many rows the query's tables have, which a row policy must be able to hide. */
+    private record Refusal(String reason, String figures) {}
+
     private final Snapshot snapshot;
     private final ViewCompiler compiler;
     private final StatementSources sources;
     private final QuerySettings.ReadMode mode;
     private final IdentityHashMap<Plan, Plan> done = new IdentityHashMap<>();
     private final List<ViewRead> used = new ArrayList<>();
-    private final Map<QualifiedName, String> passedOver = new LinkedHashMap<>();
+    private final Map<QualifiedName, Refusal> passedOver = new LinkedHashMap<>();
 
     /** These match the views that their outlines ruled out after all, which finds the reasons for EXPLAIN. */
     private final List<Runnable> unexplained = new ArrayList<>();
@@ -74,7 +77,7 @@ final class QueryRewriter {
     }
 
     /** Lines for EXPLAIN, on the views that its reader may know of. */
-    public List<String> describe(Predicate<QualifiedName> isShown) {
+    public List<String> describe(Predicate<QualifiedName> isShown, boolean showsFigures) {
         unexplained.forEach(Runnable::run);
         passedOver.keySet().removeIf(isShown.negate());
         used.forEach(read -> passedOver.remove(read.view().view().name()));
@@ -83,7 +86,11 @@ final class QueryRewriter {
                                 .filter(read -> isShown.test(read.view().view().name()))
                                 .map(read -> read.describe() + ", in place of its tables"),
                         passedOver.entrySet().stream()
-                                .map(entry -> "Passed over %s: %s".formatted(entry.getKey(), entry.getValue())))
+                                .map(entry -> "Passed over %s: %s%s"
+                                        .formatted(
+                                                entry.getKey(),
+                                                entry.getValue().reason,
+                                                showsFigures ? entry.getValue().figures : "")))
                 .toList();
     }
 
@@ -214,8 +221,9 @@ final class QueryRewriter {
                 ? Optional.of(new Candidate(read, found.plan(), cost))
                 : passOver(
                         definition,
-                        "the tables are as cheap to read; estimated costs: %d against %d"
-                                .formatted(Math.round(own), Math.round(cost)));
+                        new Refusal(
+                                "the tables are as cheap to read",
+                                "; estimated costs: %d against %d".formatted(Math.round(own), Math.round(cost))));
     }
 
     /** Whether the view stores values that the memory engine cannot hold. */
@@ -235,7 +243,11 @@ final class QueryRewriter {
     }
 
     private Optional<Candidate> passOver(ManagedView view, String reason) {
-        passedOver.putIfAbsent(view.name(), reason);
+        return passOver(view, new Refusal(reason, ""));
+    }
+
+    private Optional<Candidate> passOver(ManagedView view, Refusal refusal) {
+        passedOver.putIfAbsent(view.name(), refusal);
         return Optional.empty();
     }
 }

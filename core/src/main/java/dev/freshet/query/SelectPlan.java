@@ -219,7 +219,7 @@ public final class SelectPlan {
         return Stream.concat(
                         reads().filter(read -> isShown.test(read.view().view().name()))
                                 .map(ViewRead::describe),
-                        rewriter == null ? Stream.empty() : rewriter.describe(isShown).stream())
+                        rewriter == null ? Stream.empty() : rewriter.describe(isShown, showsAllRows()).stream())
                 .distinct()
                 .toList();
     }

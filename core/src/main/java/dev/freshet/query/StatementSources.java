@@ -199,18 +199,17 @@ final class StatementSources implements Sources, DataSources, MatchContext {
         ViewRead read = choose(view, settings.get(QuerySettings.VIEW_READ_MODE));
         Plan plan = null;
         if (read.route() == ViewRead.Route.HYBRID ? notes.takesShortcuts() : read.route() != ViewRead.Route.LIVE) {
-            plan = onStages(read, view.staged().result());
+            plan = onStages(read, reader.timed(view, view.staged().result()));
         }
         uses.add(new Use(read, plan));
         return Optional.ofNullable(plan);
     }
 
-    /** A plan on the view's stages, as the read sees them. This runs nothing. */
+    /** A plan on the view's stages, as the read sees them. This runs nothing, and leaves a query's own uses of the clock alone. */
     Plan onStages(ViewRead read, Plan plan) {
-        Plan timed = reader.timed(read.view(), plan);
         if (read.route() == ViewRead.Route.HYBRID) {
             notes.noteShortcut();
-            return Plans.replaceScans(timed, scan -> {
+            return Plans.replaceScans(plan, scan -> {
                 if (!isStage(scan)) {
                     return scan;
                 }
@@ -219,13 +218,13 @@ final class StatementSources implements Sources, DataSources, MatchContext {
                 return standIn;
             });
         }
-        for (Plan.Scan scan : Plans.scans(timed)) {
+        for (Plan.Scan scan : Plans.scans(plan)) {
             // A stale read of a stage is never answered from memory, even beside a Fresh one of the same.
             if (isStage(scan) && (read.route() == ViewRead.Route.STORED || !stages.containsKey(scan.table()))) {
                 stages.put(scan.table(), new StageUse(read, scan.table()));
             }
         }
-        return timed;
+        return plan;
     }
 
     private boolean isStage(Plan.Scan scan) {

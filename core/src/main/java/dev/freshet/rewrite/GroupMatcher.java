@@ -108,11 +108,11 @@ record GroupMatcher(
         }
         List<Column> own = List.copyOf(groups.keys().keySet());
         Expression onOwnKeys = Spine.take(new ArrayList<>(conditions), own);
-        Regroup regroup = new Regroup(groups, values::restateOnKeys);
+
         Map<Column, AggregateCall> calls = Maps.mapValues(aggregate.calls(), call -> call.map(meaning));
         return (joins.isEmpty()
-                        ? regroup.of(Expressions.and(conditions), keys, calls)
-                        : afterJoins(regroup, joins, conditions, keys, calls))
+                        ? new Regroup(groups, values::restateOnKeys).of(Expressions.and(conditions), keys, calls)
+                        : afterJoins(groups, values, joins, conditions, keys, calls))
                 .<Match>map(plan -> edges == null || origin == null
                         ? new Match.Found(plan)
                         : new Match.Found(edges.apply(plan, view, origin, own, onOwnKeys, context), edges.share()))
@@ -120,14 +120,18 @@ record GroupMatcher(
     }
 
     private Optional<Plan> afterJoins(
-            Regroup regroup,
+            StoredGroups groups,
+            StoredValues values,
             List<Spine.Step> joins,
             List<Expression> conditions,
             Map<Column, Expression> keys,
             Map<Column, AggregateCall> calls) {
-        // A join can repeat a group, so states must be merged even for the view's own keys. No view stores this call,
-        // which forces that.
-        AggregateCall unstored = AggregateCall.countRows().onlyIf(Expressions.TRUE);
+        // A join can repeat a group, so states must be merged even for the view's own keys.
+        // A count with a condition that no view can have forces that.
+        Column always = new Column("always", Expressions.TRUE.type());
+        AggregateCall unstored = AggregateCall.countRows().onlyIf(always);
+        Regroup regroup = new Regroup(
+                groups, each -> each.equals(always) ? Optional.of(Expressions.TRUE) : values.restateOnKeys(each));
         Map<Column, AggregateCall> more = new LinkedHashMap<>(calls);
         more.put(new Column("rows", unstored.type()), unstored);
         return regroup.of(Expressions.TRUE, keys, more).map(plan -> {

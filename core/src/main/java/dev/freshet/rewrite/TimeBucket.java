@@ -81,6 +81,10 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
         }
         Expression source = sources.get(0);
         List<Expression> arguments = call.children();
+        // Intervals that count from an origin of their own do not end where the calendar's units do.
+        if (arguments.stream().filter(each -> Types.isTemporal(each.type())).count() > 1) {
+            return Optional.empty();
+        }
         Expression last = arguments.get(arguments.size() - 1);
         ZoneId zone = !(source.type().base() instanceof Type.Moment moment)
                 ? ZoneOffset.UTC
@@ -128,9 +132,12 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
         return ZoneId.getAvailableZoneIds().contains(name) ? Types.zone(name) : ZoneOffset.UTC;
     }
 
-    /** Whether coarser buckets can be had from its value. Where clocks are moved, an instant may not name its bucket. */
+    /**
+     * Whether coarser buckets can be had from its value. Where clocks are moved, an instant may not name its bucket. One that is made of a
+     * date has gained a zone, in which it would then be read.
+     */
     boolean canBeKey() {
-        return isStart && (Types.isDate(call.type()) || zone.equals(ZoneOffset.UTC));
+        return isStart && (Types.isDate(call.type()) || (Types.isMoment(source.type()) && zone.equals(ZoneOffset.UTC)));
     }
 
     /** This function, of a key's value in place of the source. */
