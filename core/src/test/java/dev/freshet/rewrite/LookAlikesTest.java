@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Views and queries that resemble an easy match, and would get a wrong answer if they were taken for one. */
 class LookAlikesTest {
@@ -58,6 +59,20 @@ class LookAlikesTest {
         assertThat(db.rows("SELECT " + query)).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
         assertThat(db.rows("EXPLAIN SELECT " + query).toString().contains("in place of its tables"))
                 .isEqualTo(isUsed);
+    }
+
+    /** DuckDB's statistics take these joins to have too few rows for a sum to need more than 64 bits. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "WHERE kind < (SELECT max(kind) FROM kinds)",
+                "LEFT ANTI JOIN kinds ON events.kind = kinds.kind AND kinds.kind > 100",
+                "ASOF LEFT JOIN events AS other ON events.id = other.id AND events.ts >= other.ts AND other.kind > 100"
+            })
+    void aSumAboveAJoinIsWhole(String clause) {
+        assertThat(db.rows("SELECT avg(events.size) FROM events " + clause
+                        + " SETTINGS enable_materialized_view_rewrite = 0"))
+                .containsExactly("1000000000000000");
     }
 
     @Test

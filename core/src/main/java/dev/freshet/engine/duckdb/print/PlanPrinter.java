@@ -221,7 +221,9 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         SelectBlock left = isFull ? paddedSide(join.left(), columns) : joinSide(join.left(), columns, true);
         SelectBlock right = isFull || (join.kind() == Plan.Join.Kind.LEFT && !printer.isTop(join))
                 ? paddedSide(join.right(), columns)
-                : joinSide(join.right(), columns, false);
+                : join.kind() == Plan.Join.Kind.ANTI || join.kind() == Plan.Join.Kind.ASOF_LEFT
+                        ? optionalSide(join.right(), columns)
+                        : joinSide(join.right(), columns, false);
         Map<Expression, Printed> both = new HashMap<>(outer);
         both.putAll(SqlPrinter.passedOn(right, join.right(), columns));
         both.putAll(SqlPrinter.passedOn(left, join.left(), columns));
@@ -260,6 +262,11 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
                 "((%s) UNION ALL (SELECT %s))".formatted(block.render(List.copyOf(items.values()), ""), nothing),
                 List.copyOf(items.keySet()),
                 outer);
+    }
+
+    /** An anti join and a left ASOF join meet the same fault if a condition empties a bare table. A subquery keeps that from the join. */
+    private SelectBlock optionalSide(Plan side, Set<Column> columns) {
+        return printer.wrap(printer.block(side, columns, outer), side, columns, outer);
     }
 
     /** A side needs no subquery if it only picks columns. Joins nest to the left by themselves. */
