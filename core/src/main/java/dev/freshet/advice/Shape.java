@@ -4,6 +4,7 @@ import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.function.Stability;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The logged runs of queries that differ only in their literals and parameters, oldest first. */
@@ -131,11 +133,14 @@ record Shape(List<LoggedSelect> runs) {
                 .query();
         Analyzer.Result result =
                 study.analyzer(run.database(), run.request().settings(), now).result(query);
+        // The plan has the table filters that applied. In a statement, which ones do would depend on where it is run.
+        Map<String, String> settings = new TreeMap<>(run.request().settings());
+        settings.remove(QuerySettings.TABLE_FILTERS.name());
         return new Variant(
                 query,
                 Stream.concat(Stream.of(result.rows()), Stream.ofNullable(result.totals()))
                         .toList(),
-                run.request().settings(),
+                settings,
                 run.database(),
                 study.context(now));
     }

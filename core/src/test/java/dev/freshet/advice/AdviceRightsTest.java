@@ -67,6 +67,16 @@ class AdviceRightsTest {
     }
 
     @Test
+    void aTableFilterIsNotHandedOnToWhoeverTakesTheAdvice() {
+        String query = QUERY + " SETTINGS additional_table_filters = {'sales': 'buyer < 5', 'shops': 'unchecked'}";
+        db.execute("GRANT SELECT ON sales TO ann");
+        ann.execute(query);
+
+        assertThat(Sales.takeAdvice(db.newSession())).singleElement().asString().doesNotContain("unchecked");
+        assertThat(Sales.isAnsweredFromAView(db.newSession(), query)).isTrue();
+    }
+
+    @Test
     void aQueryUnderAPolicyAsksForNoView() {
         db.execute(
                 "GRANT SELECT ON sales TO ann",
