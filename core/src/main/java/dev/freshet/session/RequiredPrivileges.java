@@ -1,8 +1,10 @@
 package dev.freshet.session;
 
+import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Rights;
+import dev.freshet.advice.AutomaticViews;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.QualifiedName;
@@ -10,6 +12,7 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
+import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.BackupRequest;
 import dev.freshet.sql.tree.From;
@@ -104,7 +107,11 @@ final class RequiredPrivileges {
 
     void create(Name name, Statement.OnExists onExists, Statement.Kind kind) {
         Name created = caller.qualifyNew(name).syntax();
-        if (Place.isTemporary(created.database())) {
+        if (AutomaticViews.DATABASE.equals(created.database())) {
+            // No backup would have it, and the server would take a managed view there for one of its own to drop.
+            throw new QueryException(
+                    ACCESS_DENIED, "Only the server puts anything into the database of automatic views");
+        } else if (Place.isTemporary(created.database())) {
             global(Privilege.CREATE_TEMPORARY_TABLE);
         }
         on(Privilege.valueOf("CREATE_" + kind), created);

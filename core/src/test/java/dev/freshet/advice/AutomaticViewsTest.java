@@ -127,12 +127,10 @@ class AutomaticViewsTest {
                 "DROP TABLE shop.sales",
                 "DROP DATABASE shop",
                 "DETACH TABLE shop.sales",
-                "RENAME TABLE shop.sales TO shop.old",
                 "RENAME DATABASE shop TO store",
                 "EXCHANGE TABLES shop.sales AND shop.shops",
                 "CREATE OR REPLACE TABLE shop.sales (x UInt8) ORDER BY x",
                 "ALTER TABLE shop.sales DROP COLUMN price",
-                "ALTER TABLE shop.sales RENAME COLUMN buyer TO customer",
                 "ALTER TABLE shop.sales MODIFY COLUMN price String"
             })
     void aViewGivesWayToDdl(String statement) {
@@ -140,6 +138,21 @@ class AutomaticViewsTest {
         askUntilServed(QUERY);
         db.execute(statement);
         assertThat(views()).isEmpty();
+    }
+
+    @Test
+    void aViewFollowsRenames() {
+        load();
+        askUntilServed(QUERY);
+        List<String> made = views();
+        List<String> rows = db.rows(QUERY);
+
+        db.execute("ALTER TABLE shop.sales RENAME COLUMN buyer TO customer", "RENAME TABLE shop.sales TO shop.old");
+
+        String renamed = QUERY.replace("buyer", "customer").replace("sales", "old");
+        askUntilServed(renamed);
+        assertThat(db.rows(renamed)).containsExactlyInAnyOrderElementsOf(rows);
+        assertThat(views()).containsAll(made);
     }
 
     @Test
@@ -179,6 +192,19 @@ class AutomaticViewsTest {
             assertThat(ann.execute("SELECT * FROM system." + table).toString())
                     .as(table)
                     .doesNotContain("automatic_");
+        }
+    }
+
+    @Test
+    void nobodyPutsAnythingBesideTheViews() {
+        load();
+        askUntilServed(QUERY);
+
+        for (String statement : List.of(
+                "CREATE TABLE `.temporary.automatic`.own (x UInt8) ORDER BY x",
+                "CREATE MATERIALIZED VIEW `.temporary.automatic`.own AS SELECT count() FROM shop.shops",
+                "RENAME TABLE shop.shops TO `.temporary.automatic`.own")) {
+            assertThat(db.failure(statement)).hasMessageContaining("Only the server");
         }
     }
 
