@@ -35,6 +35,7 @@ import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.sql.tree.Window;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -245,11 +246,15 @@ final class CallAnalyzer {
     }
 
     private Expression bind(ScalarFunction function, List<Expression> arguments, boolean lambda) {
-        return Expressions.apply(
-                function.name(),
-                arguments,
-                function.bind(invocation(function.name(), arguments, lambda)),
-                function.stability());
+        Invocation invocation = invocation(function.name(), arguments, lambda);
+        ZoneId zone = invocation.environment().zone();
+        // A view sets the clock again at each read, when the zone in which its query was analyzed is no longer known.
+        if (zone != null && arguments.isEmpty() && Set.of("today", "yesterday").contains(function.name())) {
+            Expression today = Expressions.call(
+                    "toDate", bind(Functions.scalar("now"), List.of(Expressions.literal(zone.getId())), false));
+            return function.name().equals("today") ? today : Expressions.call("minus", today, Expressions.literal(1));
+        }
+        return Expressions.apply(function.name(), arguments, function.bind(invocation), function.stability());
     }
 
     private Deferred deferred(Expr.Call call, ErrorCode code) {

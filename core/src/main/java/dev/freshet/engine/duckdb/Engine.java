@@ -93,10 +93,9 @@ public final class Engine implements AutoCloseable {
         // state.
         options.put("immediate_transaction_mode", "true");
         options.put("default_null_order", "nulls_last");
-        // The first costs small queries a third of their time. The second can put an aggregate without keys right under
-        // a join,
-        // whose rows DuckDB then takes to be as few as that aggregate's input. A sum above it wraps round, or fails its
-        // HAVING.
+        // The first costs small queries a third of their time. The second can put an aggregate without keys right
+        // under a join, whose rows DuckDB then takes to be as few as that aggregate's input. A sum above it wraps
+        // round, or fails its HAVING.
         options.put("disabled_optimizers", "compressed_materialization,projection_pullup");
         options.put("checkpoint_threshold", Math.max(MIN_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16)) + "B");
         options.put("memory_limit", memoryLimit + "B");

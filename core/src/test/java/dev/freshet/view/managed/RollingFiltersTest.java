@@ -35,6 +35,18 @@ class RollingFiltersTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"day >= today() - 3", "day = yesterday()", "ts >= today()", "ts < toStartOfDay(now())"})
+    void theDayBeginsInTheViewsOwnZone(String condition) {
+        String query = "SELECT count() FROM sales WHERE %s SETTINGS session_timezone = 'Pacific/Kiritimati'"
+                .formatted(condition);
+        db.stoppedView("v", "AS " + query);
+        for (int hours = 0; hours < 24; hours += 8) {
+            assertThat(db.rows("SELECT * FROM v")).isEqualTo(db.rows(query + ", view_read_mode = 'live'"));
+            clock.advance(Duration.ofHours(8));
+        }
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "SELECT day, sum(cents) FROM sales WHERE day >= today() - 29 GROUP BY day",
