@@ -91,7 +91,12 @@ final class TargetQuery {
         return target.tableEngine().merges() && !design.givesEachKeyOnce();
     }
 
-    Query query() {
+    /** Whether the query chooses among the rows of a key. It cannot tell which of two with one version came last. */
+boolean picksByVersion() {
+return regroups() && target.tableEngine().family() == TableEngine.Family.REPLACING;
+}
+
+Query query() {
         boolean expires = !target.layout().ttl().isEmpty();
         if (regroups()
                 || expires

@@ -1,5 +1,12 @@
 package dev.freshet.statement.view;
 
+import java.util.stream.Collectors;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Quoting;
+import dev.freshet.catalog.State;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -70,10 +77,15 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
                 throw refusal(
                         "it holds rows that its query no longer gives, as CHECK VIEW shows, and may have their only copy. To give those up, add DISCARD");
             }
-            List<QualifiedName> names = List.of(view.name(), target.name());
+            if (!command.discards()) {
+requireNothingElse(write, target);
+}
+List<QualifiedName> names = List.of(view.name(), target.name());
             ViewsAbove above = new ViewsAbove(planner, reply, write);
             Runnable requireUnbroken = above.watch(names);
-            ManagedView managed = managed(write, target, command.settings());
+            TargetQuery spelled = new TargetQuery(view, target, planner.describer(write).definition(view));
+boolean picksByVersion = spelled.picksByVersion();
+ManagedView managed = managed(write, target, spelled, command.settings());
             DropHandler.remove(write, view);
             write.change(state -> state.with(managed));
             if (view.to() != null) {
@@ -90,7 +102,10 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
                                 "The TTL of the target has become a filter of view %s, which hides old rows and does not delete them"
                                         .formatted(view.name()));
             }
-            write.commit();
+            if (picksByVersion) {
+reply.warnings().add("Of the rows with the same key and version, view %s gives any one, where its target kept the last".formatted(view.name()));
+}
+write.commit();
         }
     }
 
@@ -133,7 +148,12 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
                     .forEach(writer -> {
                         throw refusal("the view %s writes to its target too".formatted(writer.name()));
                     });
-            state.schema().triggeredBy(target.name()).forEach(next -> {
+            // A read of the view went through the target, and so through its policies.
+Set<List<Object>> policies = policies(state, target.name());
+if (!policies.isEmpty() && !policies.equals(policies(state, view.name()))) {
+throw refusal("its readers would escape the row policies of its target. Give the view the same ones first");
+}
+state.schema().triggeredBy(target.name()).forEach(next -> {
                 throw refusal("the view %s is fired by its target. Convert that one first".formatted(next.name()));
             });
         });
@@ -149,9 +169,38 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
         }
     }
 
-    private ManagedView managed(Write write, TableDefinition target, Map<String, String> settings) {
-        TargetQuery spelled =
-                new TargetQuery(view, target, planner.describer(write).definition(view));
+    /** CHECK VIEW looks neither at detached partitions nor at the columns that the query does not fill. */
+private void requireNothingElse(Write write, TableDefinition target) {
+Plan.Scan scan = target.scan();
+String detached = TableDefinition.detachedName(target.id());
+if (write.transaction().hasTable(detached) && hasRows(write, scan.from(detached))) {
+throw refusal("its target has detached partitions. To give those up, add DISCARD");
+}
+for (ColumnDefinition column : target.storedColumns()) {
+if (column.declaration().expression() == null && !view.query().columns().contains(column.name())) {
+Column stored = scan.columns().get(target.storedColumns().indexOf(column));
+Plan.Scan other = target.scan();
+Plan unset = Plans.project(new Plan.Limit(other, 1, 0), Map.of(stored.copy(), Expressions.defaultOf(stored.type())));
+if (hasRows(write, Plans.matching(Plan.Join.Kind.ANTI, scan, List.of(stored), unset, unset.columns()))) {
+throw refusal("its target has values in the column %s, which its query does not give. To give those up, add DISCARD".formatted(Quoting.backQuoted(column.name())));
+}
+}
+}
+}
+
+private static boolean hasRows(Write write, Plan rows) {
+return !write.transaction().rows(new Plan.Limit(Plans.select(rows, rows.columns().subList(rows.columns().size() - 1, rows.columns().size())), 1, 0)).isEmpty();
+}
+
+/** What the row policies on a name say, and to whom. */
+private static Set<List<Object>> policies(State state, QualifiedName name) {
+return state.accounts().policies().values().stream()
+.filter(policy -> policy.condition() != null && policy.place().contains(name.place()))
+.map(policy -> List.<Object>of(String.valueOf(policy.condition()), policy.restrictive(), policy.holders()))
+.collect(Collectors.toSet());
+}
+
+private ManagedView managed(Write write, TableDefinition target, TargetQuery spelled, Map<String, String> settings) {
         Query syntax = spelled.query();
         List<ColumnDeclaration> columns = spelled.columns();
         // A default may look a value up, and so add to what the view reads.

@@ -1,5 +1,7 @@
 package dev.freshet.view.lasting;
 
+import java.util.ArrayList;
+import dev.freshet.Session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.testing.TestDatabase;
@@ -121,5 +123,41 @@ class ConversionTest {
         db.execute(setUp);
         assertThat(db.failure(CONVERT + " DISCARD")).hasMessageContaining(reason);
         assertThat(db.rows("SELECT sum(total) FROM daily")).containsExactly("7");
+    }
+
+    @Test
+    void readersOfTheViewStayUnderThePoliciesOfItsTarget() {
+        db.execute(
+                "CREATE USER ann IDENTIFIED BY 'secret'",
+                "GRANT SELECT ON v TO ann",
+                "CREATE ROW POLICY late ON daily USING day > '2021-01-01' TO ann");
+        assertThat(db.failure(CONVERT)).hasMessageContaining("would escape the row policies");
+        db.execute("CREATE ROW POLICY late ON v USING day > '2021-01-01' TO ann", CONVERT);
+        try (Session ann = db.login("ann", "secret")) {
+            assertThat(ann.execute("SELECT day FROM v").rows()).isEmpty();
+        }
+    }
+
+    @Test
+    void whatOnlyTheTargetHasIsNotDroppedUnasked() {
+        db.execute(
+                "CREATE TABLE copy (who String, x UInt32, note Nullable(String), tags Array(String)) PARTITION BY who ORDER BY x",
+                "CREATE MATERIALIZED VIEW w TO copy POPULATE AS SELECT who, x FROM t",
+                "ALTER TABLE copy UPDATE note = 'by hand' WHERE x = 1");
+        String convert = "ALTER MATERIALIZED VIEW w CONVERT TO MANAGED";
+        assertThat(db.failure(convert)).hasMessageContaining("values in the column `note`");
+        db.execute("ALTER TABLE copy UPDATE note = NULL WHERE x = 1", "ALTER TABLE copy DETACH PARTITION 'b'");
+        assertThat(db.failure(convert)).hasMessageContaining("detached partitions");
+        db.execute("ALTER TABLE copy ATTACH PARTITION 'b'", convert);
+    }
+
+    @Test
+    void aChoiceAmongEqualVersionsIsAnnounced() {
+        db.execute("CREATE MATERIALIZED VIEW w ENGINE = ReplacingMergeTree(day) ORDER BY who AS SELECT * FROM t");
+        List<String> warnings = new ArrayList<>();
+        try (Session session = db.newSession()) {
+            session.request("ALTER MATERIALIZED VIEW w CONVERT TO MANAGED").onWarning(warnings::add).fetch();
+        }
+        assertThat(warnings).anyMatch(warning -> warning.contains("same key and version"));
     }
 }
