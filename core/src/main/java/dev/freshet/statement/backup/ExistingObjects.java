@@ -1,5 +1,7 @@
 package dev.freshet.statement.backup;
 
+import dev.freshet.plan.Expressions;
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.freshet.analyze.table.Expiry;
@@ -62,7 +64,18 @@ record ExistingObjects(Caller caller, QueryPlanner planner, Write write, Setting
         return !isReplaced || write.state().version(table.id()).rows() == 0;
     }
 
-    /** A view may have kept such rows since the backup, and would count them again. */
+    /** Totals cannot be told apart once they are added up, and those of another query would pass for the view's own. */
+void requireRoomForHistory(Definition saved, Definition present) {
+if (!(saved instanceof ManagedView old && present instanceof ManagedView view)) {
+return;
+}
+boolean isSameQuery = SqlText.of(old.query().syntax()).equals(SqlText.of(view.query().syntax()));
+if (!isSameQuery || new KeptHistory(write).hasHistory(view)) {
+throw new QueryException(CANNOT_RESTORE_TABLE, "%s %s. Drop it, leave it out, or restore AS another name".formatted(view.name(), isSameQuery ? "has expired rows already" : "has another query than the one for which the backup kept expired rows"));
+}
+}
+
+/** A view may have kept such rows since the backup, under the TTL of then or of now, and would count them again. */
     private void requireNoneExpired(TableDefinition table, TableDefinition copy, Plan.Scan rows) {
         for (ManagedView keeper : ExpiredRows.keepers(write.schema(), table)) {
             if (new KeptHistory(write).hasHistory(keeper)
@@ -70,8 +83,7 @@ record ExistingObjects(Caller caller, QueryPlanner planner, Write write, Setting
                             .rows(new Plan.Limit(
                                     Plans.filter(
                                             rows,
-                                            new Expiry(planner.analyzer(write), copy.withLayout(table.layout()), rows)
-                                                    .rowsDue()),
+                                            Expressions.or(Stream.of(copy, copy.withLayout(table.layout())).map(each -> new Expiry(planner.analyzer(write), each, rows).rowsDue()).toList())),
                                     1,
                                     0))
                             .isEmpty()) {

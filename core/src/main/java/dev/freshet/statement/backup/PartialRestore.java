@@ -1,5 +1,7 @@
 package dev.freshet.statement.backup;
 
+import java.util.Comparator;
+import dev.freshet.catalog.ManagedView;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
@@ -80,6 +82,8 @@ public final class PartialRestore {
             write.requireRoom();
             Schema before = write.schema();
             List<Definition> objects = restorable(selection, before);
+// Tables are filled first, or the backup's own expired rows would be taken for ones that were kept since.
+objects.sort(Comparator.comparing(each -> before.find(names.of(each.name()), ManagedView.class).isPresent()));
             Renumbering renumbering = new Renumbering(saved, objects, names, id -> write.newId());
             State restored = prepare.apply(renumbering.state(selection.databases(), withRows));
             restored.schema().databases().forEach(database -> createDatabase(write, database, selection));
@@ -220,7 +224,8 @@ public final class PartialRestore {
                 && saved.version(old.id()).rows() > 0
                 && lastPart(write.schema(), present) instanceof TableDefinition table
                 && existing.wantsRows(present, table)) {
-            TableDefinition copy = (TableDefinition) copier.renumbering.definition(old);
+            existing.requireRoomForHistory(copier.renumbering.definition(object), present);
+TableDefinition copy = (TableDefinition) copier.renumbering.definition(old);
             copier.copy(old.storedName());
             existing.fill(present, table, copy);
             write.transaction().dropTable(copy.storedName());

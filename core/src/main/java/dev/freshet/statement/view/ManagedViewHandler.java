@@ -1,5 +1,6 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.sql.tree.Privilege;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.analyze.Analyzer;
@@ -79,7 +80,13 @@ record ManagedViewHandler(
             sources = analyzer.named();
         }
         new ManagedViewChange(caller, planner, reply, name, sources).run((write, old) -> {
-            ManagedView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
+            if (old.keepsExpiredRows()) {
+// The view alone has those rows, and a new query could move them past its policies and column grants.
+caller.authority().require(Privilege.SELECT, old.name().place());
+caller.authority().requireAllColumns(old.name().place());
+caller.authority().requireUnfiltered(old.name().place(), "changing its query");
+}
+ManagedView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
             requireSources(write, changed);
             return changed;
         });

@@ -1,6 +1,7 @@
 package dev.freshet.view.lasting;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.Session;
 import dev.freshet.testing.FrozenClock;
@@ -412,5 +413,65 @@ class ExpiredRowsTest {
                 "RESTORE ALL FROM File('%s/b')".formatted(backups));
         db.execute("REFRESH MATERIALIZED VIEW daily FULL");
         assertUnchanged();
+    }
+
+    @Test
+    void rowsThatWereKeptUnderAnEarlierTtlAreNotRestoredASecondTime(@TempDir Path backups) {
+        String place = "File('%s/b')".formatted(backups);
+        db.execute("BACKUP TABLE events TO " + place);
+        expire();
+        db.execute("ALTER TABLE events REMOVE TTL", "TRUNCATE TABLE events");
+        assertThat(db.failure("RESTORE TABLE events FROM " + place + " SETTINGS allow_different_table_def = 1"))
+                .hasMessageContaining("may have them already");
+    }
+
+    @Test
+    void aHistoryIsRestoredOnlyIntoAnEmptyViewWithItsQuery(@TempDir Path backups) {
+        expire();
+        String place = "File('%s/b')".formatted(backups);
+        String restore = "RESTORE VIEW daily FROM " + place;
+        db.execute("BACKUP VIEW daily TO " + place);
+        assertThat(db.failure(restore + " SETTINGS allow_non_empty_tables = 1")).hasMessageContaining("has expired rows already");
+        db.execute("ALTER MATERIALIZED VIEW daily DELETE EXPIRED WHERE true", restore);
+        assertUnchanged();
+        db.execute("DROP VIEW daily", "CREATE MATERIALIZED VIEW daily " + KEEP + DAILY.replace("sum(amount)", "sum(buyer)"));
+        assertThat(db.failure(restore + " SETTINGS allow_different_table_def = 1")).hasMessageContaining("has another query");
+    }
+
+    @Test
+    void anEmptyTableAndViewAreFilledTogetherThoughRowsAreDue(@TempDir Path backups) {
+        expire();
+        clock.advance(Duration.ofDays(5));
+        String place = "File('%s/b')".formatted(backups);
+        db.execute(
+                "BACKUP DATABASE default TO " + place,
+                "TRUNCATE TABLE events",
+                "ALTER MATERIALIZED VIEW daily DELETE EXPIRED WHERE true",
+                "RESTORE VIEW daily, TABLE events FROM " + place);
+        assertUnchanged();
+    }
+
+    @Test
+    void aGroupIsErasedByAKeyThatAssumesNoNull() {
+        db.execute("CREATE MATERIALIZED VIEW v " + KEEP + "SELECT assumeNotNull(nullIf(buyer, 0)) AS who, count() FROM events GROUP BY who");
+        expire();
+        db.execute("ALTER MATERIALIZED VIEW v DELETE EXPIRED WHERE who = 2");
+        assertThat(db.rows("SELECT * FROM v")).containsExactly("1\t3");
+    }
+
+    @Test
+    void aNewQueryCannotTakeTheHistoryPastAPolicy() {
+        expire();
+        db.execute(
+                "CREATE USER ann IDENTIFIED BY 'secret'",
+                "GRANT SELECT ON events TO ann",
+                "GRANT SELECT, ALTER VIEW MODIFY QUERY ON daily TO ann",
+                "CREATE ROW POLICY own ON daily USING n = 1 TO ann");
+        String modify = "ALTER MATERIALIZED VIEW daily MODIFY QUERY " + DAILY.replace("count() AS n", "1 AS n, count() AS m");
+        try (Session ann = db.login("ann", "secret")) {
+            assertThatThrownBy(() -> ann.execute(modify)).hasMessageContaining("rules out changing its query");
+            db.execute("DROP ROW POLICY own ON daily");
+            ann.execute(modify);
+        }
     }
 }
