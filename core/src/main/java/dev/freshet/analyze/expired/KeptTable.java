@@ -91,7 +91,12 @@ public record KeptTable(QualifiedName view, List<TableFold> folds) {
         return List.of(fields(), folds.stream().map(TableFold::meaning).toList());
     }
 
-    public boolean isThatOf(TableDefinition table) {
+    /** Tells apart, also after a restart, layouts whose columns mean different things. */
+public String digest() {
+return Integer.toHexString(folds.stream().map(TableFold::meaning).toList().hashCode());
+}
+
+public boolean isThatOf(TableDefinition table) {
         return fields().equals(table.ordinaryFields());
     }
 

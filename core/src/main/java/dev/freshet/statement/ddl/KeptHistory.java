@@ -1,5 +1,7 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.catalog.State;
+import static java.util.Objects.requireNonNull;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 
@@ -34,7 +36,10 @@ import java.util.stream.Stream;
 
 /** Keeps the table of a view's expired rows in line with the definitions, and refuses what would lose those rows or change their meaning. */
 public record KeptHistory(Write write) {
-    /** What DDL on the name must lock beside its own object. */
+    /** The mark of a view that tells what its expired rows were folded for. */
+private static final String MEANING = "foldedFor";
+
+/** What DDL on the name must lock beside its own object. */
     public static List<Definition> locks(Schema schema, QualifiedName name) {
         return DropHandler.withInnerTables(schema, keepersAbove(schema, name));
     }
@@ -137,11 +142,19 @@ public record KeptHistory(Write write) {
         } else if (!layout.isThatOf(kept)) {
             rows.rearrange(kept, layout, Map.of());
         }
-        return stored(view, folded);
-    }
+        write.change(state -> state.withMark(view.id(), MEANING, layout.digest()));
+return stored(view, folded);
+}
 
-    /**
-     * Readies a view that has come back from a backup or a DROP. Its tables may be others of the same names, so they are told by the
+/** Whether a view that has just come back folds rows in another way than it did when it was dropped. */
+boolean foldsOtherwise(State.Dropped dropped) {
+long id = dropped.object().id();
+String earlier = requireNonNull(dropped.progress().get(id)).marks().get(MEANING);
+return earlier != null && dropped.object() instanceof ManagedView view && hasHistory(view) && !earlier.equals(write.state().marks(id).get(MEANING));
+}
+
+/**
+* Readies a view that has come back from a backup or a DROP. Its tables may be others of the same names, so they are told by the
      * layout of its history.
      */
     ManagedView adopt(ManagedView view) {

@@ -51,7 +51,10 @@ public record UndropHandler(Caller caller, QueryPlanner planner, Reply reply) {
                         .add("View %s lacks the rows that a statement expired while it was dropped"
                                 .formatted(dropped.object().name()));
             }
-            store.listeners().restoring();
+            if (new KeptHistory(write).foldsOtherwise(dropped)) {
+reply.warnings().add("What view %s reads has changed since it was dropped, and its expired rows count as they did before".formatted(dropped.object().name()));
+}
+store.listeners().restoring();
             write.commit();
         }
     }

@@ -452,7 +452,17 @@ class ExpiredRowsTest {
     }
 
     @Test
-    void aGroupIsErasedByAKeyThatAssumesNoNull() {
+void undropTellsIfTheViewsColumnsNowMeanOthers() {
+expire();
+db.execute("DROP VIEW daily");
+db.restart();
+assertThat(warningsOf("UNDROP TABLE daily")).noneMatch(warning -> warning.contains("has changed"));
+db.execute("DROP VIEW daily", "ALTER TABLE events RENAME COLUMN amount TO spare, RENAME COLUMN buyer TO amount, RENAME COLUMN spare TO buyer");
+assertThat(warningsOf("UNDROP TABLE daily")).anyMatch(warning -> warning.contains("has changed"));
+}
+
+@Test
+void aGroupIsErasedByAKeyThatAssumesNoNull() {
         db.execute("CREATE MATERIALIZED VIEW v " + KEEP + "SELECT assumeNotNull(nullIf(buyer, 0)) AS who, count() FROM events GROUP BY who");
         expire();
         db.execute("ALTER MATERIALIZED VIEW v DELETE EXPIRED WHERE who = 2");
