@@ -148,7 +148,8 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
         write.requireLocked(stream);
         StreamOffset start = write.state().offset(stream.id());
         if (start.carried() != null && end.carried() == null) {
-            CarriedChanges.drop(write, stream);
+            // A statement moves the offset before it reads the rows.
+write.beforeCommit(() -> CarriedChanges.drop(write, stream));
         }
 
         write.change(state -> {
