@@ -26,7 +26,8 @@ class BucketFaultsTest extends BackupTestBase {
     private final Map<String, byte[]> objects = new ConcurrentHashMap<>();
     private final List<String> requests = new CopyOnWriteArrayList<>();
     private volatile Predicate<String> fails = request -> false;
-    private HttpServer server;
+    private volatile int failure = 503;
+private HttpServer server;
     private String place;
 
     @BeforeEach
@@ -52,7 +53,7 @@ class BucketFaultsTest extends BackupTestBase {
         byte[] answer = new byte[0];
         int status = 200;
         if (fails.test(request)) {
-            status = 503;
+            status = failure;
         } else if (request.startsWith("POST")) {
             answer = (key.contains("?uploads") ? "<UploadId>1</UploadId>" : "<Error/>").getBytes(UTF_8);
         } else if (request.startsWith("GET")) {
@@ -81,10 +82,18 @@ class BucketFaultsTest extends BackupTestBase {
     }
 
     @Test
-    void partsThatAreNotJoinedAreGivenUp() {
+void aConditionalWriteThatMeetsAnotherRequestIsRepeated() {
+failure = 409;
+fails = request -> request.matches("PUT .*manifest") && requests.indexOf(request) == requests.size() - 1;
+db.execute("BACKUP TABLE d.t TO " + place, "RESTORE TABLE d.t AS u FROM " + place);
+}
+
+@Test
+void partsThatAreNotJoinedAreGivenUp() {
         db.execute("CREATE TABLE big ORDER BY () AS SELECT rand64() AS x FROM numbers(2500000)");
         assertFails("BACKUP TABLE big TO " + place, S3_ERROR, "not joined");
-        assertThat(requests).last().asString().matches("DELETE .*uploadId=1");
+        assertThat(requests).filteredOn(request -> request.matches("POST .*uploadId=1")).hasSize(3);
+assertThat(requests).last().asString().matches("DELETE .*uploadId=1");
         assertThat(objects).isEmpty();
     }
 }
