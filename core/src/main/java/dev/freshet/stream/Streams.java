@@ -149,7 +149,7 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
         StreamOffset start = write.state().offset(stream.id());
         if (start.carried() != null && end.carried() == null) {
             // A statement moves the offset before it reads the rows.
-write.beforeCommit(() -> CarriedChanges.drop(write, stream));
+            write.beforeCommit(() -> CarriedChanges.drop(write, stream));
         }
 
         write.change(state -> {

@@ -27,7 +27,7 @@ class BucketFaultsTest extends BackupTestBase {
     private final List<String> requests = new CopyOnWriteArrayList<>();
     private volatile Predicate<String> fails = request -> false;
     private volatile int failure = 503;
-private HttpServer server;
+    private HttpServer server;
     private String place;
 
     @BeforeEach
@@ -82,18 +82,20 @@ private HttpServer server;
     }
 
     @Test
-void aConditionalWriteThatMeetsAnotherRequestIsRepeated() {
-failure = 409;
-fails = request -> request.matches("PUT .*manifest") && requests.indexOf(request) == requests.size() - 1;
-db.execute("BACKUP TABLE d.t TO " + place, "RESTORE TABLE d.t AS u FROM " + place);
-}
+    void aConditionalWriteThatMeetsAnotherRequestIsRepeated() {
+        failure = 409;
+        fails = request -> request.matches("PUT .*manifest") && requests.indexOf(request) == requests.size() - 1;
+        db.execute("BACKUP TABLE d.t TO " + place, "RESTORE TABLE d.t AS u FROM " + place);
+    }
 
-@Test
-void partsThatAreNotJoinedAreGivenUp() {
+    @Test
+    void partsThatAreNotJoinedAreGivenUp() {
         db.execute("CREATE TABLE big ORDER BY () AS SELECT rand64() AS x FROM numbers(2500000)");
         assertFails("BACKUP TABLE big TO " + place, S3_ERROR, "not joined");
-        assertThat(requests).filteredOn(request -> request.matches("POST .*uploadId=1")).hasSize(3);
-assertThat(requests).last().asString().matches("DELETE .*uploadId=1");
+        assertThat(requests)
+                .filteredOn(request -> request.matches("POST .*uploadId=1"))
+                .hasSize(3);
+        assertThat(requests).last().asString().matches("DELETE .*uploadId=1");
         assertThat(objects).isEmpty();
     }
 }

@@ -92,11 +92,12 @@ public record KeptTable(QualifiedName view, List<TableFold> folds) {
     }
 
     /** Tells apart, also after a restart, layouts whose columns mean different things. */
-public String digest() {
-return Integer.toHexString(folds.stream().map(TableFold::meaning).toList().hashCode());
-}
+    public String digest() {
+        return Integer.toHexString(
+                folds.stream().map(TableFold::meaning).toList().hashCode());
+    }
 
-public boolean isThatOf(TableDefinition table) {
+    public boolean isThatOf(TableDefinition table) {
         return fields().equals(table.ordinaryFields());
     }
 

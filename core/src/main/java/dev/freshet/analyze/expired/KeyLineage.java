@@ -59,7 +59,9 @@ final class KeyLineage {
     }
 
     private Optional<Expression> trace(Expression value) {
-        if (value instanceof Expression.Call call && WRAPPERS.contains(call.name()) && !fold.keys().containsKey(value)) {
+        if (value instanceof Expression.Call call
+                && WRAPPERS.contains(call.name())
+                && !fold.keys().containsKey(value)) {
             return trace(call.children().get(call.children().size() - 1));
         }
         Set<Column> columns = Expressions.columns(value);

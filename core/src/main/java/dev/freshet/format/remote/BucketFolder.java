@@ -29,7 +29,7 @@ public final class BucketFolder implements AutoCloseable {
     private static final int MAX_PARTS = 10_000;
     private static final int TRIES = 3;
     private static final int CONFLICT = 409;
-private static final int PRECONDITION_FAILED = 412;
+    private static final int PRECONDITION_FAILED = 412;
     private static final Duration BETWEEN_TRIES = Duration.ofMillis(300);
     private static final Pattern UPLOAD_ID = Pattern.compile("<UploadId>([^<]+)</UploadId>");
 
@@ -115,13 +115,17 @@ private static final int PRECONDITION_FAILED = 412;
         }
         byte[] list = parts.append("</CompleteMultipartUpload>").toString().getBytes(UTF_8);
         // S3 sends the status before it joins the parts, so only the body tells whether that worked.
-        for (int tried = 1; !Files.readString(write(bucket, SdkHttpMethod.POST, upload, list).file()).contains("CompleteMultipartUploadResult"); tried++) {
-if (tried == TRIES) {
-throw new QueryException(S3_ERROR, "Cannot write to " + call.pattern() + ": the parts were not joined");
-}
-LockSupport.parkNanos(BETWEEN_TRIES.toNanos() * tried);
-}
-}
+        for (int tried = 1;
+                !Files.readString(
+                                write(bucket, SdkHttpMethod.POST, upload, list).file())
+                        .contains("CompleteMultipartUploadResult");
+                tried++) {
+            if (tried == TRIES) {
+                throw new QueryException(S3_ERROR, "Cannot write to " + call.pattern() + ": the parts were not joined");
+            }
+            LockSupport.parkNanos(BETWEEN_TRIES.toNanos() * tried);
+        }
+    }
 
     private WebClient.Response write(Bucket bucket, SdkHttpMethod method, String target, byte[] body) {
         return Bucket.requireSuccess(

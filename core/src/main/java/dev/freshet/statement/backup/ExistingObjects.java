@@ -1,7 +1,5 @@
 package dev.freshet.statement.backup;
 
-import dev.freshet.plan.Expressions;
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.freshet.analyze.table.Expiry;
@@ -15,6 +13,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.BackupSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.query.QueryPlanner;
@@ -30,6 +29,7 @@ import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Field;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Restores into objects that the server has already. They keep their ids and definitions, and their tables get the rows as an insert that fires no view. */
 record ExistingObjects(Caller caller, QueryPlanner planner, Write write, Settings options) {
@@ -65,17 +65,25 @@ record ExistingObjects(Caller caller, QueryPlanner planner, Write write, Setting
     }
 
     /** Totals cannot be told apart once they are added up, and those of another query would pass for the view's own. */
-void requireRoomForHistory(Definition saved, Definition present) {
-if (!(saved instanceof ManagedView old && present instanceof ManagedView view)) {
-return;
-}
-boolean isSameQuery = SqlText.of(old.query().syntax()).equals(SqlText.of(view.query().syntax()));
-if (!isSameQuery || new KeptHistory(write).hasHistory(view)) {
-throw new QueryException(CANNOT_RESTORE_TABLE, "%s %s. Drop it, leave it out, or restore AS another name".formatted(view.name(), isSameQuery ? "has expired rows already" : "has another query than the one for which the backup kept expired rows"));
-}
-}
+    void requireRoomForHistory(Definition saved, Definition present) {
+        if (!(saved instanceof ManagedView old && present instanceof ManagedView view)) {
+            return;
+        }
+        boolean isSameQuery =
+                SqlText.of(old.query().syntax()).equals(SqlText.of(view.query().syntax()));
+        if (!isSameQuery || new KeptHistory(write).hasHistory(view)) {
+            throw new QueryException(
+                    CANNOT_RESTORE_TABLE,
+                    "%s %s. Drop it, leave it out, or restore AS another name"
+                            .formatted(
+                                    view.name(),
+                                    isSameQuery
+                                            ? "has expired rows already"
+                                            : "has another query than the one for which the backup kept expired rows"));
+        }
+    }
 
-/** A view may have kept such rows since the backup, under the TTL of then or of now, and would count them again. */
+    /** A view may have kept such rows since the backup, under the TTL of then or of now, and would count them again. */
     private void requireNoneExpired(TableDefinition table, TableDefinition copy, Plan.Scan rows) {
         for (ManagedView keeper : ExpiredRows.keepers(write.schema(), table)) {
             if (new KeptHistory(write).hasHistory(keeper)
@@ -83,7 +91,10 @@ throw new QueryException(CANNOT_RESTORE_TABLE, "%s %s. Drop it, leave it out, or
                             .rows(new Plan.Limit(
                                     Plans.filter(
                                             rows,
-                                            Expressions.or(Stream.of(copy, copy.withLayout(table.layout())).map(each -> new Expiry(planner.analyzer(write), each, rows).rowsDue()).toList())),
+                                            Expressions.or(Stream.of(copy, copy.withLayout(table.layout()))
+                                                    .map(each ->
+                                                            new Expiry(planner.analyzer(write), each, rows).rowsDue())
+                                                    .toList())),
                                     1,
                                     0))
                             .isEmpty()) {

@@ -61,6 +61,11 @@ record Neighbours(
         }
     }
 
+    /** A table whose rows had all expired got none, and yet stems from the backup. */
+    private boolean hasOwnTables(ManagedView view) {
+        return view.foldedTables().stream().allMatch(id -> created.stream().anyMatch(each -> each.id() == id));
+    }
+
     private boolean isCreated(Definition object) {
         return created.stream().anyMatch(each -> each.id() == object.id());
     }
@@ -123,7 +128,9 @@ record Neighbours(
                     && !(view instanceof DictionaryView || view instanceof RefreshableView)
                     && caller.shows(view.name())
                     && !(view instanceof ManagedView managed
-                            && !(isCreated(view) && new KeptHistory(write).hasHistory(managed)))
+                            && !(isCreated(view)
+                                    && new KeptHistory(write).hasHistory(managed)
+                                    && !hasOwnTables(managed)))
                     && filled.contains(table.get()) == Collections.disjoint(filled, view.sources())) {
                 warnings.add((view instanceof ManagedView
                                 ? "The view %s was restored without its table's rows, so it lacks those that have expired since the backup"

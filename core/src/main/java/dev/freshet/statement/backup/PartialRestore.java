@@ -1,13 +1,12 @@
 package dev.freshet.statement.backup;
 
-import java.util.Comparator;
-import dev.freshet.catalog.ManagedView;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_TABLE;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -32,6 +31,7 @@ import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.DroppedTables;
 import dev.freshet.storage.table.TableWriter;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -82,8 +82,9 @@ public final class PartialRestore {
             write.requireRoom();
             Schema before = write.schema();
             List<Definition> objects = restorable(selection, before);
-// Tables are filled first, or the backup's own expired rows would be taken for ones that were kept since.
-objects.sort(Comparator.comparing(each -> before.find(names.of(each.name()), ManagedView.class).isPresent()));
+            // Tables are filled first, or the backup's own expired rows would be taken for ones that were kept since.
+            objects.sort(Comparator.comparing(each ->
+                    before.find(names.of(each.name()), ManagedView.class).isPresent()));
             Renumbering renumbering = new Renumbering(saved, objects, names, id -> write.newId());
             State restored = prepare.apply(renumbering.state(selection.databases(), withRows));
             restored.schema().databases().forEach(database -> createDatabase(write, database, selection));
@@ -225,7 +226,7 @@ objects.sort(Comparator.comparing(each -> before.find(names.of(each.name()), Man
                 && lastPart(write.schema(), present) instanceof TableDefinition table
                 && existing.wantsRows(present, table)) {
             existing.requireRoomForHistory(copier.renumbering.definition(object), present);
-TableDefinition copy = (TableDefinition) copier.renumbering.definition(old);
+            TableDefinition copy = (TableDefinition) copier.renumbering.definition(old);
             copier.copy(old.storedName());
             existing.fill(present, table, copy);
             write.transaction().dropTable(copy.storedName());

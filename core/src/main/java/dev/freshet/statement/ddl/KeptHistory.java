@@ -1,9 +1,8 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.catalog.State;
-import static java.util.Objects.requireNonNull;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.expired.FoldChange;
@@ -16,6 +15,7 @@ import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.error.QueryException;
@@ -37,9 +37,9 @@ import java.util.stream.Stream;
 /** Keeps the table of a view's expired rows in line with the definitions, and refuses what would lose those rows or change their meaning. */
 public record KeptHistory(Write write) {
     /** The mark of a view that tells what its expired rows were folded for. */
-private static final String MEANING = "foldedFor";
+    private static final String MEANING = "foldedFor";
 
-/** What DDL on the name must lock beside its own object. */
+    /** What DDL on the name must lock beside its own object. */
     public static List<Definition> locks(Schema schema, QualifiedName name) {
         return DropHandler.withInnerTables(schema, keepersAbove(schema, name));
     }
@@ -143,18 +143,21 @@ private static final String MEANING = "foldedFor";
             rows.rearrange(kept, layout, Map.of());
         }
         write.change(state -> state.withMark(view.id(), MEANING, layout.digest()));
-return stored(view, folded);
-}
+        return stored(view, folded);
+    }
 
-/** Whether a view that has just come back folds rows in another way than it did when it was dropped. */
-boolean foldsOtherwise(State.Dropped dropped) {
-long id = dropped.object().id();
-String earlier = requireNonNull(dropped.progress().get(id)).marks().get(MEANING);
-return earlier != null && dropped.object() instanceof ManagedView view && hasHistory(view) && !earlier.equals(write.state().marks(id).get(MEANING));
-}
+    /** Whether a view that has just come back folds rows in another way than it did when it was dropped. */
+    boolean foldsOtherwise(State.Dropped dropped) {
+        long id = dropped.object().id();
+        String earlier = requireNonNull(dropped.progress().get(id)).marks().get(MEANING);
+        return earlier != null
+                && dropped.object() instanceof ManagedView view
+                && hasHistory(view)
+                && !earlier.equals(write.state().marks(id).get(MEANING));
+    }
 
-/**
-* Readies a view that has come back from a backup or a DROP. Its tables may be others of the same names, so they are told by the
+    /**
+     * Readies a view that has come back from a backup or a DROP. Its tables may be others of the same names, so they are told by the
      * layout of its history.
      */
     ManagedView adopt(ManagedView view) {

@@ -52,9 +52,12 @@ public record UndropHandler(Caller caller, QueryPlanner planner, Reply reply) {
                                 .formatted(dropped.object().name()));
             }
             if (new KeptHistory(write).foldsOtherwise(dropped)) {
-reply.warnings().add("What view %s reads has changed since it was dropped, and its expired rows count as they did before".formatted(dropped.object().name()));
-}
-store.listeners().restoring();
+                reply.warnings()
+                        .add(
+                                "What view %s reads has changed since it was dropped, and its expired rows count as they did before"
+                                        .formatted(dropped.object().name()));
+            }
+            store.listeners().restoring();
             write.commit();
         }
     }

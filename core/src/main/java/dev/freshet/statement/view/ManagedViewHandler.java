@@ -1,6 +1,5 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.sql.tree.Privilege;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.analyze.Analyzer;
@@ -14,6 +13,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
@@ -81,12 +81,12 @@ record ManagedViewHandler(
         }
         new ManagedViewChange(caller, planner, reply, name, sources).run((write, old) -> {
             if (old.keepsExpiredRows()) {
-// The view alone has those rows, and a new query could move them past its policies and column grants.
-caller.authority().require(Privilege.SELECT, old.name().place());
-caller.authority().requireAllColumns(old.name().place());
-caller.authority().requireUnfiltered(old.name().place(), "changing its query");
-}
-ManagedView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
+                // The view alone has those rows, and a new query could move them past its policies and column grants.
+                caller.authority().require(Privilege.SELECT, old.name().place());
+                caller.authority().requireAllColumns(old.name().place());
+                caller.authority().requireUnfiltered(old.name().place(), "changing its query");
+            }
+            ManagedView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
             requireSources(write, changed);
             return changed;
         });

@@ -92,11 +92,11 @@ final class TargetQuery {
     }
 
     /** Whether the query chooses among the rows of a key. It cannot tell which of two with one version came last. */
-boolean picksByVersion() {
-return regroups() && target.tableEngine().family() == TableEngine.Family.REPLACING;
-}
+    boolean picksByVersion() {
+        return regroups() && target.tableEngine().family() == TableEngine.Family.REPLACING;
+    }
 
-Query query() {
+    Query query() {
         boolean expires = !target.layout().ttl().isEmpty();
         if (regroups()
                 || expires

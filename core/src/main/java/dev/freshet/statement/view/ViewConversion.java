@@ -1,12 +1,5 @@
 package dev.freshet.statement.view;
 
-import java.util.stream.Collectors;
-import dev.freshet.plan.Column;
-import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.type.Quoting;
-import dev.freshet.catalog.State;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -18,6 +11,7 @@ import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.PlainView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.StoredQuery;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TargetView;
@@ -29,6 +23,10 @@ import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.ColumnDeclaration;
@@ -43,12 +41,14 @@ import dev.freshet.statement.ddl.DropHandler;
 import dev.freshet.statement.ddl.KeptHistory;
 import dev.freshet.statement.ddl.ViewsAbove;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Quoting;
 import dev.freshet.view.check.TargetCheck;
 import dev.freshet.view.managed.StageStores;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -78,14 +78,15 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
                         "it holds rows that its query no longer gives, as CHECK VIEW shows, and may have their only copy. To give those up, add DISCARD");
             }
             if (!command.discards()) {
-requireNothingElse(write, target);
-}
-List<QualifiedName> names = List.of(view.name(), target.name());
+                requireNothingElse(write, target);
+            }
+            List<QualifiedName> names = List.of(view.name(), target.name());
             ViewsAbove above = new ViewsAbove(planner, reply, write);
             Runnable requireUnbroken = above.watch(names);
-            TargetQuery spelled = new TargetQuery(view, target, planner.describer(write).definition(view));
-boolean picksByVersion = spelled.picksByVersion();
-ManagedView managed = managed(write, target, spelled, command.settings());
+            TargetQuery spelled =
+                    new TargetQuery(view, target, planner.describer(write).definition(view));
+            boolean picksByVersion = spelled.picksByVersion();
+            ManagedView managed = managed(write, target, spelled, command.settings());
             DropHandler.remove(write, view);
             write.change(state -> state.with(managed));
             if (view.to() != null) {
@@ -103,9 +104,12 @@ ManagedView managed = managed(write, target, spelled, command.settings());
                                         .formatted(view.name()));
             }
             if (picksByVersion) {
-reply.warnings().add("Of the rows with the same key and version, view %s gives any one, where its target kept the last".formatted(view.name()));
-}
-write.commit();
+                reply.warnings()
+                        .add(
+                                "Of the rows with the same key and version, view %s gives any one, where its target kept the last"
+                                        .formatted(view.name()));
+            }
+            write.commit();
         }
     }
 
@@ -149,11 +153,12 @@ write.commit();
                         throw refusal("the view %s writes to its target too".formatted(writer.name()));
                     });
             // A read of the view went through the target, and so through its policies.
-Set<List<Object>> policies = policies(state, target.name());
-if (!policies.isEmpty() && !policies.equals(policies(state, view.name()))) {
-throw refusal("its readers would escape the row policies of its target. Give the view the same ones first");
-}
-state.schema().triggeredBy(target.name()).forEach(next -> {
+            Set<List<Object>> policies = policies(state, target.name());
+            if (!policies.isEmpty() && !policies.equals(policies(state, view.name()))) {
+                throw refusal(
+                        "its readers would escape the row policies of its target. Give the view the same ones first");
+            }
+            state.schema().triggeredBy(target.name()).forEach(next -> {
                 throw refusal("the view %s is fired by its target. Convert that one first".formatted(next.name()));
             });
         });
@@ -170,37 +175,54 @@ state.schema().triggeredBy(target.name()).forEach(next -> {
     }
 
     /** CHECK VIEW looks neither at detached partitions nor at the columns that the query does not fill. */
-private void requireNothingElse(Write write, TableDefinition target) {
-Plan.Scan scan = target.scan();
-String detached = TableDefinition.detachedName(target.id());
-if (write.transaction().hasTable(detached) && hasRows(write, scan.from(detached))) {
-throw refusal("its target has detached partitions. To give those up, add DISCARD");
-}
-for (ColumnDefinition column : target.storedColumns()) {
-if (column.declaration().expression() == null && !view.query().columns().contains(column.name())) {
-Column stored = scan.columns().get(target.storedColumns().indexOf(column));
-Plan.Scan other = target.scan();
-Plan unset = Plans.project(new Plan.Limit(other, 1, 0), Map.of(stored.copy(), Expressions.defaultOf(stored.type())));
-if (hasRows(write, Plans.matching(Plan.Join.Kind.ANTI, scan, List.of(stored), unset, unset.columns()))) {
-throw refusal("its target has values in the column %s, which its query does not give. To give those up, add DISCARD".formatted(Quoting.backQuoted(column.name())));
-}
-}
-}
-}
+    private void requireNothingElse(Write write, TableDefinition target) {
+        Plan.Scan scan = target.scan();
+        String detached = TableDefinition.detachedName(target.id());
+        if (write.transaction().hasTable(detached) && hasRows(write, scan.from(detached))) {
+            throw refusal("its target has detached partitions. To give those up, add DISCARD");
+        }
+        for (ColumnDefinition column : target.storedColumns()) {
+            if (column.declaration().expression() == null
+                    && !view.query().columns().contains(column.name())) {
+                Column stored = scan.columns().get(target.storedColumns().indexOf(column));
+                Plan.Scan other = target.scan();
+                Plan unset = Plans.project(
+                        new Plan.Limit(other, 1, 0), Map.of(stored.copy(), Expressions.defaultOf(stored.type())));
+                if (hasRows(
+                        write, Plans.matching(Plan.Join.Kind.ANTI, scan, List.of(stored), unset, unset.columns()))) {
+                    throw refusal(
+                            "its target has values in the column %s, which its query does not give. To give those up, add DISCARD"
+                                    .formatted(Quoting.backQuoted(column.name())));
+                }
+            }
+        }
+    }
 
-private static boolean hasRows(Write write, Plan rows) {
-return !write.transaction().rows(new Plan.Limit(Plans.select(rows, rows.columns().subList(rows.columns().size() - 1, rows.columns().size())), 1, 0)).isEmpty();
-}
+    private static boolean hasRows(Write write, Plan rows) {
+        return !write.transaction()
+                .rows(new Plan.Limit(
+                        Plans.select(
+                                rows,
+                                rows.columns()
+                                        .subList(
+                                                rows.columns().size() - 1,
+                                                rows.columns().size())),
+                        1,
+                        0))
+                .isEmpty();
+    }
 
-/** What the row policies on a name say, and to whom. */
-private static Set<List<Object>> policies(State state, QualifiedName name) {
-return state.accounts().policies().values().stream()
-.filter(policy -> policy.condition() != null && policy.place().contains(name.place()))
-.map(policy -> List.<Object>of(String.valueOf(policy.condition()), policy.restrictive(), policy.holders()))
-.collect(Collectors.toSet());
-}
+    /** What the row policies on a name say, and to whom. */
+    private static Set<List<Object>> policies(State state, QualifiedName name) {
+        return state.accounts().policies().values().stream()
+                .filter(policy -> policy.condition() != null && policy.place().contains(name.place()))
+                .map(policy ->
+                        List.<Object>of(String.valueOf(policy.condition()), policy.restrictive(), policy.holders()))
+                .collect(Collectors.toSet());
+    }
 
-private ManagedView managed(Write write, TableDefinition target, TargetQuery spelled, Map<String, String> settings) {
+    private ManagedView managed(
+            Write write, TableDefinition target, TargetQuery spelled, Map<String, String> settings) {
         Query syntax = spelled.query();
         List<ColumnDeclaration> columns = spelled.columns();
         // A default may look a value up, and so add to what the view reads.

@@ -16,7 +16,7 @@ public final class Write extends Snapshot {
     private final Locks.Held locks;
     private final List<UnaryOperator<State>> changes = new ArrayList<>();
     private final List<Runnable> lastSteps = new ArrayList<>();
-private final List<Runnable> sequels = new ArrayList<>();
+    private final List<Runnable> sequels = new ArrayList<>();
     private final Set<Cancellation> admitted = new HashSet<>();
     private State changed;
 
@@ -107,11 +107,11 @@ private final List<Runnable> sequels = new ArrayList<>();
     }
 
     /** Adds a task that runs in the transaction, once the statement has read all that it needs. */
-public void beforeCommit(Runnable task) {
-lastSteps.add(task);
-}
+    public void beforeCommit(Runnable task) {
+        lastSteps.add(task);
+    }
 
-/** Adds a task that runs after the commit, while the locks are still held. Its failure is only logged. */
+    /** Adds a task that runs after the commit, while the locks are still held. Its failure is only logged. */
     public void afterCommit(Runnable task) {
         sequels.add(task);
     }
@@ -123,7 +123,7 @@ lastSteps.add(task);
 
     public void commit() {
         transaction().flush();
-lastSteps.forEach(Runnable::run);
+        lastSteps.forEach(Runnable::run);
         reachedCommit = true;
         store.commit(transaction(), latest -> {
             store.requireSameIds(super.state().sequence(), latest.sequence());

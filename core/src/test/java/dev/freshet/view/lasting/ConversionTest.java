@@ -1,11 +1,11 @@
 package dev.freshet.view.lasting;
 
-import java.util.ArrayList;
-import dev.freshet.Session;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.Session;
 import dev.freshet.testing.TestDatabase;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -156,7 +156,9 @@ class ConversionTest {
         db.execute("CREATE MATERIALIZED VIEW w ENGINE = ReplacingMergeTree(day) ORDER BY who AS SELECT * FROM t");
         List<String> warnings = new ArrayList<>();
         try (Session session = db.newSession()) {
-            session.request("ALTER MATERIALIZED VIEW w CONVERT TO MANAGED").onWarning(warnings::add).fetch();
+            session.request("ALTER MATERIALIZED VIEW w CONVERT TO MANAGED")
+                    .onWarning(warnings::add)
+                    .fetch();
         }
         assertThat(warnings).anyMatch(warning -> warning.contains("same key and version"));
     }

@@ -431,11 +431,15 @@ class ExpiredRowsTest {
         String place = "File('%s/b')".formatted(backups);
         String restore = "RESTORE VIEW daily FROM " + place;
         db.execute("BACKUP VIEW daily TO " + place);
-        assertThat(db.failure(restore + " SETTINGS allow_non_empty_tables = 1")).hasMessageContaining("has expired rows already");
+        assertThat(db.failure(restore + " SETTINGS allow_non_empty_tables = 1"))
+                .hasMessageContaining("has expired rows already");
         db.execute("ALTER MATERIALIZED VIEW daily DELETE EXPIRED WHERE true", restore);
         assertUnchanged();
-        db.execute("DROP VIEW daily", "CREATE MATERIALIZED VIEW daily " + KEEP + DAILY.replace("sum(amount)", "sum(buyer)"));
-        assertThat(db.failure(restore + " SETTINGS allow_different_table_def = 1")).hasMessageContaining("has another query");
+        db.execute(
+                "DROP VIEW daily",
+                "CREATE MATERIALIZED VIEW daily " + KEEP + DAILY.replace("sum(amount)", "sum(buyer)"));
+        assertThat(db.failure(restore + " SETTINGS allow_different_table_def = 1"))
+                .hasMessageContaining("has another query");
     }
 
     @Test
@@ -452,18 +456,30 @@ class ExpiredRowsTest {
     }
 
     @Test
-void undropTellsIfTheViewsColumnsNowMeanOthers() {
-expire();
-db.execute("DROP VIEW daily");
-db.restart();
-assertThat(warningsOf("UNDROP TABLE daily")).noneMatch(warning -> warning.contains("has changed"));
-db.execute("DROP VIEW daily", "ALTER TABLE events RENAME COLUMN amount TO spare, RENAME COLUMN buyer TO amount, RENAME COLUMN spare TO buyer");
-assertThat(warningsOf("UNDROP TABLE daily")).anyMatch(warning -> warning.contains("has changed"));
-}
+    void undropTellsIfTheViewsColumnsNowMeanOthers() {
+        expire();
+        db.execute("DROP VIEW daily");
+        db.restart();
+        assertThat(warningsOf("UNDROP TABLE daily")).noneMatch(warning -> warning.contains("has changed"));
+        db.execute(
+                "DROP VIEW daily",
+                "ALTER TABLE events RENAME COLUMN amount TO spare, RENAME COLUMN buyer TO amount, RENAME COLUMN spare TO buyer");
+        assertThat(warningsOf("UNDROP TABLE daily")).anyMatch(warning -> warning.contains("has changed"));
+    }
 
-@Test
-void aGroupIsErasedByAKeyThatAssumesNoNull() {
-        db.execute("CREATE MATERIALIZED VIEW v " + KEEP + "SELECT assumeNotNull(nullIf(buyer, 0)) AS who, count() FROM events GROUP BY who");
+    @Test
+    void aViewThatIsRestoredWithItsEmptyTableLacksNothing(@TempDir Path backups) {
+        expire();
+        String place = "File('%s/b')".formatted(backups);
+        db.execute("TRUNCATE TABLE events", "BACKUP DATABASE default TO " + place);
+        assertThat(warningsOf("RESTORE DATABASE default AS copy FROM " + place))
+                .noneMatch(warning -> warning.contains("without its table's rows"));
+    }
+
+    @Test
+    void aGroupIsErasedByAKeyThatAssumesNoNull() {
+        db.execute("CREATE MATERIALIZED VIEW v " + KEEP
+                + "SELECT assumeNotNull(nullIf(buyer, 0)) AS who, count() FROM events GROUP BY who");
         expire();
         db.execute("ALTER MATERIALIZED VIEW v DELETE EXPIRED WHERE who = 2");
         assertThat(db.rows("SELECT * FROM v")).containsExactly("1\t3");
@@ -477,7 +493,8 @@ void aGroupIsErasedByAKeyThatAssumesNoNull() {
                 "GRANT SELECT ON events TO ann",
                 "GRANT SELECT, ALTER VIEW MODIFY QUERY ON daily TO ann",
                 "CREATE ROW POLICY own ON daily USING n = 1 TO ann");
-        String modify = "ALTER MATERIALIZED VIEW daily MODIFY QUERY " + DAILY.replace("count() AS n", "1 AS n, count() AS m");
+        String modify =
+                "ALTER MATERIALIZED VIEW daily MODIFY QUERY " + DAILY.replace("count() AS n", "1 AS n, count() AS m");
         try (Session ann = db.login("ann", "secret")) {
             assertThatThrownBy(() -> ann.execute(modify)).hasMessageContaining("rules out changing its query");
             db.execute("DROP ROW POLICY own ON daily");

@@ -14,10 +14,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** ALTER MATERIALIZED VIEW .. MODIFY QUERY on a managed view. */
 class ModifyQueryTest {
@@ -71,17 +71,19 @@ class ModifyQueryTest {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"INSERT INTO sink SELECT k FROM s", "CREATE OR REPLACE TABLE sink ORDER BY k AS SELECT k FROM s"})
-void aStatementConsumesTheChangeThatANewQueryMade(String consumer) {
-db.execute("CREATE TABLE sink (k UInt32) ORDER BY k", "CREATE STREAM s ON VIEW v APPEND_ONLY = false");
-modify(TOTALS + " HAVING total > 10");
-db.execute(consumer);
-assertThat(db.rows("SELECT k FROM sink")).containsExactly("3");
-assertThat(db.rows(CHANGES)).isEmpty();
-}
+    @ValueSource(
+            strings = {"INSERT INTO sink SELECT k FROM s", "CREATE OR REPLACE TABLE sink ORDER BY k AS SELECT k FROM s"
+            })
+    void aStatementConsumesTheChangeThatANewQueryMade(String consumer) {
+        db.execute("CREATE TABLE sink (k UInt32) ORDER BY k", "CREATE STREAM s ON VIEW v APPEND_ONLY = false");
+        modify(TOTALS + " HAVING total > 10");
+        db.execute(consumer);
+        assertThat(db.rows("SELECT k FROM sink")).containsExactly("3");
+        assertThat(db.rows(CHANGES)).isEmpty();
+    }
 
-@Test
-void whoeverMayNotNameTheDefinerBecomesIt() {
+    @Test
+    void whoeverMayNotNameTheDefinerBecomesIt() {
         db.execute(
                 "CREATE USER ann",
                 "GRANT ALTER VIEW, SELECT ON v TO ann",
