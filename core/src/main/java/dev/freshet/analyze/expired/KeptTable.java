@@ -91,6 +91,12 @@ public record KeptTable(QualifiedName view, List<TableFold> folds) {
         return List.of(fields(), folds.stream().map(TableFold::meaning).toList());
     }
 
+    /** Tells apart, also after a restart, layouts whose columns mean different things. */
+    public String digest() {
+        return Integer.toHexString(
+                folds.stream().map(TableFold::meaning).toList().hashCode());
+    }
+
     public boolean isThatOf(TableDefinition table) {
         return fields().equals(table.ordinaryFields());
     }

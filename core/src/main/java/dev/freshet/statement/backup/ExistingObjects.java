@@ -13,6 +13,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.BackupSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.query.QueryPlanner;
@@ -28,6 +29,7 @@ import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Field;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Restores into objects that the server has already. They keep their ids and definitions, and their tables get the rows as an insert that fires no view. */
 record ExistingObjects(Caller caller, QueryPlanner planner, Write write, Settings options) {
@@ -62,7 +64,26 @@ record ExistingObjects(Caller caller, QueryPlanner planner, Write write, Setting
         return !isReplaced || write.state().version(table.id()).rows() == 0;
     }
 
-    /** A view may have kept such rows since the backup, and would count them again. */
+    /** Totals cannot be told apart once they are added up, and those of another query would pass for the view's own. */
+    void requireRoomForHistory(Definition saved, Definition present) {
+        if (!(saved instanceof ManagedView old && present instanceof ManagedView view)) {
+            return;
+        }
+        boolean isSameQuery =
+                SqlText.of(old.query().syntax()).equals(SqlText.of(view.query().syntax()));
+        if (!isSameQuery || new KeptHistory(write).hasHistory(view)) {
+            throw new QueryException(
+                    CANNOT_RESTORE_TABLE,
+                    "%s %s. Drop it, leave it out, or restore AS another name"
+                            .formatted(
+                                    view.name(),
+                                    isSameQuery
+                                            ? "has expired rows already"
+                                            : "has another query than the one for which the backup kept expired rows"));
+        }
+    }
+
+    /** A view may have kept such rows since the backup, under the TTL of then or of now, and would count them again. */
     private void requireNoneExpired(TableDefinition table, TableDefinition copy, Plan.Scan rows) {
         for (ManagedView keeper : ExpiredRows.keepers(write.schema(), table)) {
             if (new KeptHistory(write).hasHistory(keeper)
@@ -70,8 +91,10 @@ record ExistingObjects(Caller caller, QueryPlanner planner, Write write, Setting
                             .rows(new Plan.Limit(
                                     Plans.filter(
                                             rows,
-                                            new Expiry(planner.analyzer(write), copy.withLayout(table.layout()), rows)
-                                                    .rowsDue()),
+                                            Expressions.or(Stream.of(copy, copy.withLayout(table.layout()))
+                                                    .map(each ->
+                                                            new Expiry(planner.analyzer(write), each, rows).rowsDue())
+                                                    .toList())),
                                     1,
                                     0))
                             .isEmpty()) {

@@ -13,6 +13,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
@@ -79,6 +80,12 @@ record ManagedViewHandler(
             sources = analyzer.named();
         }
         new ManagedViewChange(caller, planner, reply, name, sources).run((write, old) -> {
+            if (old.keepsExpiredRows()) {
+                // The view alone has those rows, and a new query could move them past its policies and column grants.
+                caller.authority().require(Privilege.SELECT, old.name().place());
+                caller.authority().requireAllColumns(old.name().place());
+                caller.authority().requireUnfiltered(old.name().place(), "changing its query");
+            }
             ManagedView changed = old.with(definitions.withQuery(write, planner.describer(write), old, query));
             requireSources(write, changed);
             return changed;

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** ALTER MATERIALIZED VIEW .. MODIFY QUERY on a managed view. */
 class ModifyQueryTest {
@@ -67,6 +68,18 @@ class ModifyQueryTest {
         try (Session ann = db.login("ann", "")) {
             assertThat(ann.execute("SELECT * FROM w")).hasToString("30\n");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"INSERT INTO sink SELECT k FROM s", "CREATE OR REPLACE TABLE sink ORDER BY k AS SELECT k FROM s"
+            })
+    void aStatementConsumesTheChangeThatANewQueryMade(String consumer) {
+        db.execute("CREATE TABLE sink (k UInt32) ORDER BY k", "CREATE STREAM s ON VIEW v APPEND_ONLY = false");
+        modify(TOTALS + " HAVING total > 10");
+        db.execute(consumer);
+        assertThat(db.rows("SELECT k FROM sink")).containsExactly("3");
+        assertThat(db.rows(CHANGES)).isEmpty();
     }
 
     @Test
