@@ -91,11 +91,6 @@ final class TargetQuery {
         return target.tableEngine().merges() && !design.givesEachKeyOnce();
     }
 
-    /** Whether the query chooses among the rows of a key. It cannot tell which of two with one version came last. */
-    boolean picksByVersion() {
-        return regroups() && target.tableEngine().family() == TableEngine.Family.REPLACING;
-    }
-
     Query query() {
         boolean expires = !target.layout().ttl().isEmpty();
         if (regroups()
@@ -144,15 +139,8 @@ final class TargetQuery {
                 target.sortingKey(),
                 Stream.ofNullable(target.layout().partitionBy()).toList());
         String by = keys.stream().map(this::qualified).distinct().collect(joining(", "));
-        if (engine.family() == TableEngine.Family.REPLACING
-                && engine.arguments().size() == 1
-                && !keys.isEmpty()) {
-            wrap(
-                    TargetQuery::qualified,
-                    " ORDER BY %s DESC LIMIT 1 BY %s"
-                            .formatted(
-                                    qualified(target.column(engine.arguments().get(0))), by));
-        } else if (engine.combines()
+        // The other engines go by the order of inserts, at least between equal versions, and a query cannot tell that.
+        if (engine.combines()
                 && !keys.isEmpty()
                 && columns.stream().noneMatch(column -> column.name().contains("Map."))) {
             wrap(

@@ -85,7 +85,7 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
             Runnable requireUnbroken = above.watch(names);
             TargetQuery spelled =
                     new TargetQuery(view, target, planner.describer(write).definition(view));
-            boolean picksByVersion = spelled.picksByVersion();
+
             ManagedView managed = managed(write, target, spelled, command.settings());
             DropHandler.remove(write, view);
             write.change(state -> state.with(managed));
@@ -103,12 +103,7 @@ record ViewConversion(TriggeredView view, Caller caller, QueryPlanner planner, R
                                 "The TTL of the target has become a filter of view %s, which hides old rows and does not delete them"
                                         .formatted(view.name()));
             }
-            if (picksByVersion) {
-                reply.warnings()
-                        .add(
-                                "Of the rows with the same key and version, view %s gives any one, where its target kept the last"
-                                        .formatted(view.name()));
-            }
+
             write.commit();
         }
     }

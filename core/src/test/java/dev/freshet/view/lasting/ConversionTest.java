@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.Session;
 import dev.freshet.testing.TestDatabase;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -67,7 +66,6 @@ class ConversionTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
     (day Date, x UInt8, who String) ENGINE = SummingMergeTree ORDER BY day | SELECT day, x * 10 AS x, 'any' AS who FROM t
-    (day Date, x UInt8, who String) ENGINE = ReplacingMergeTree(x) ORDER BY who | SELECT * FROM t
     (day Date, n AggregateFunction(quantiles(0.5, 1), UInt32), m SimpleAggregateFunction(max, UInt32)) ENGINE = AggregatingMergeTree ORDER BY toYear(day) | SELECT day, quantilesState(0.5, 1)(x) AS n, max(x) AS m FROM t GROUP BY day, who
     (x Float64, half Float64 DEFAULT x / 2, more Float64 DEFAULT half + 1, none String) ORDER BY x | SELECT x FROM t
     (day Date, who String) ORDER BY day TTL day + 1 DELETE WHERE who = 'a' | SELECT day, who FROM t
@@ -96,7 +94,8 @@ class ConversionTest {
 
     @Test
     void anEngineWhoseMergeNeedsTheOrderOfInsertsIsRefused() {
-        db.execute("CREATE MATERIALIZED VIEW w ENGINE = ReplacingMergeTree ORDER BY who POPULATE AS SELECT * FROM t");
+        db.execute(
+                "CREATE MATERIALIZED VIEW w ENGINE = ReplacingMergeTree(x) ORDER BY who POPULATE AS SELECT * FROM t");
         assertThat(db.failure("ALTER MATERIALIZED VIEW w CONVERT TO MANAGED"))
                 .hasMessageContaining("merges rows that its query keeps apart");
     }
@@ -149,17 +148,5 @@ class ConversionTest {
         db.execute("ALTER TABLE copy UPDATE note = NULL WHERE x = 1", "ALTER TABLE copy DETACH PARTITION 'b'");
         assertThat(db.failure(convert)).hasMessageContaining("detached partitions");
         db.execute("ALTER TABLE copy ATTACH PARTITION 'b'", convert);
-    }
-
-    @Test
-    void aChoiceAmongEqualVersionsIsAnnounced() {
-        db.execute("CREATE MATERIALIZED VIEW w ENGINE = ReplacingMergeTree(day) ORDER BY who AS SELECT * FROM t");
-        List<String> warnings = new ArrayList<>();
-        try (Session session = db.newSession()) {
-            session.request("ALTER MATERIALIZED VIEW w CONVERT TO MANAGED")
-                    .onWarning(warnings::add)
-                    .fetch();
-        }
-        assertThat(warnings).anyMatch(warning -> warning.contains("same key and version"));
     }
 }
