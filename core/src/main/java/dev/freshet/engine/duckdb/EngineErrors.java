@@ -55,6 +55,8 @@ final class EngineErrors {
                     NOT_ENOUGH_SPACE,
                     "The disk is full"),
             rule("has been invalidated|^" + EARLIER_INSTANCE, ABORTED, REOPENING),
+            // Whoever asks for a checkpoint beside open transactions tries again, so this is nothing for the log.
+            rule("Cannot CHECKPOINT", ABORTED, "A checkpoint must wait for other transactions"),
             // Runner reports our own cancellations. DuckDB also interrupts a query one of whose threads has failed.
             rule("^INTERRUPT Error", ABORTED, "The statement was interrupted, probably for lack of memory. Try again"),
             // A commit or a checkpoint that runs out of memory keeps only the words of the cause, without its kind.

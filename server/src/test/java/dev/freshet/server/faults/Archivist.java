@@ -1,6 +1,5 @@
 package dev.freshet.server.faults;
 
-import dev.freshet.function.regex.Step;
 import java.util.List;
 
 /** Inserts rows that are past their TTL and expires them, under a view that must go on counting each exactly once. */
