@@ -33,7 +33,7 @@ public record ViewRights(Schema schema) {
 
     /** The privilege on what the name stands for. */
     public void requireBehind(Authority caller, Privilege privilege, QualifiedName name) {
-        requireNotOfDictionary(name);
+        requireNotHiddenTable(name);
         // An inner table has its view's rows, without the policies and the column grants that are put on the view.
         ownerOf(name).ifPresent(view -> {
             caller.requireUnfiltered(view.place(), "using its inner table");
@@ -51,7 +51,7 @@ public record ViewRights(Schema schema) {
     }
 
     /** Only its owner may change the table of a dictionary or of expired rows, and only that has the grants and the policies for its rows. */
-    public static void requireNotOfDictionary(QualifiedName name) {
+    public static void requireNotHiddenTable(QualifiedName name) {
         if (DictionaryView.isInnerTable(name)) {
             throw new QueryException(ACCESS_DENIED, "The table of a dictionary is used only through that dictionary");
         }
@@ -83,7 +83,7 @@ public record ViewRights(Schema schema) {
     public static void requireOnTarget(Authority caller, ViewDefinition view, Privilege privilege) {
         QualifiedName to = view.to();
         if (to != null) {
-            requireNotOfDictionary(to);
+            requireNotHiddenTable(to);
             caller.inside(view.query().definer()).require(privilege, to.place());
         }
     }

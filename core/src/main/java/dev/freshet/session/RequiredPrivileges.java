@@ -80,7 +80,7 @@ final class RequiredPrivileges {
             global(privilege);
         } else if (!caller.qualify(name).database().equals(Schema.SYSTEM)
                 || !Privilege.SHOW.parts(Privilege.Level.TABLE).contains(privilege)) {
-            ViewRights.requireNotOfDictionary(caller.qualify(name));
+            ViewRights.requireNotHiddenTable(caller.qualify(name));
             caller.authority().require(privilege, caller.qualify(name).place());
         }
     }

@@ -27,7 +27,7 @@ final class Archivist extends Actor<Long> {
 
     @Override
     Step<Long> next(Long rows) {
-        long more = 1 + random.nextInt(5000);
+        long more = 1L + random.nextInt(5000);
         return random.nextBoolean()
                 ? new Step<>(insert(rows, more), rows + more)
                 : new Step<>(UPKEEP.get(random.nextInt(UPKEEP.size())), rows);
