@@ -93,6 +93,8 @@ class StatementRightsTest {
             ALTER TABLE d.timed MODIFY REFRESH EVERY 2 YEAR                   | ALTER VIEW MODIFY REFRESH ON d.timed
             ALTER MATERIALIZED VIEW d.managed RECLUSTER                       | ALTER ORDER BY ON d.managed
             ALTER MATERIALIZED VIEW d.managed MODIFY SETTING target_lag = 9   | ALTER SETTINGS ON d.managed
+            ALTER MATERIALIZED VIEW d.kept DELETE EXPIRED WHERE k = 1         | ALTER DELETE ON d.kept
+            ALTER MATERIALIZED VIEW d.fired CONVERT TO MANAGED DISCARD        | ALTER VIEW MODIFY QUERY ON d.fired; DROP VIEW ON d.fired
             OPTIMIZE TABLE d.u FINAL                                          | OPTIMIZE ON d.u
             TRUNCATE TABLE d.u                                                | TRUNCATE ON d.u
             REFRESH MATERIALIZED VIEW d.timed FULL                            | SYSTEM VIEWS ON d.timed
@@ -189,6 +191,8 @@ class StatementRightsTest {
                     "CREATE VIEW called AS SELECT k FROM d.t WHERE k = {n:UInt8}",
                     "CREATE MATERIALIZED VIEW d.managed AS SELECT count() AS n FROM d.t",
                     "CREATE MATERIALIZED VIEW d.timed REFRESH EVERY 1 YEAR ENGINE = Memory EMPTY AS SELECT k FROM d.t",
+                    "CREATE MATERIALIZED VIEW d.kept SETTINGS keep_expired_rows = 1 AS SELECT k, count() FROM d.t GROUP BY k",
+                    "CREATE MATERIALIZED VIEW d.fired ENGINE = Memory AS SELECT k FROM d.t",
                     "CREATE STREAM d.s ON TABLE d.t",
                     "CREATE USER ann IDENTIFIED BY 'secret'");
             Session ann = db.login("ann", "secret");

@@ -262,7 +262,7 @@ class TriggeredViewsTest {
                 "CREATE TABLE t (a Int32, b Int32); INSERT INTO t VALUES (1, 2); CREATE MATERIALIZED VIEW v AS SELECT sum(a) AS a FROM t; REFRESH MATERIALIZED VIEW v; SYSTEM STOP VIEW v");
 
         assertFails("ALTER TABLE t DROP COLUMN a", ALTER_OF_COLUMN_IS_FORBIDDEN, "default.v");
-        assertFails("RENAME TABLE t TO u", HAVE_DEPENDENT_OBJECTS, "default.v");
+        assertFails("DROP TABLE t", HAVE_DEPENDENT_OBJECTS, "default.v");
         assertThat(sql("ALTER TABLE t DROP COLUMN b, ADD COLUMN c String; EXPLAIN SELECT * FROM v"))
                 .contains("Fresh");
         assertThat(sql("ALTER TABLE t MODIFY COLUMN a Float64; EXPLAIN SELECT * FROM v"))
