@@ -146,21 +146,14 @@ public final class AutomaticViews {
         }
     }
 
-    private static long storedRows(State state, ManagedView view) {
-        return state.checkpoint(view.id()).stream()
-                .flatMap(checkpoint -> checkpoint.stageRows().stream())
-                .mapToLong(Long::longValue)
-                .sum();
-    }
-
     private void dropOverBudget() {
         State state = store.state();
         List<ManagedView> smallestFirst = views(state).stream()
-                .sorted(Comparator.comparingLong(view -> storedRows(state, view)))
+                .sorted(Comparator.comparingLong(view -> state.storedRows(view.id())))
                 .toList();
         long rows = 0;
         for (int i = 0; i < smallestFirst.size(); i++) {
-            rows += storedRows(state, smallestFirst.get(i));
+            rows += state.storedRows(smallestFirst.get(i).id());
             if (i >= settings.get(AdviceSettings.MAX_VIEWS) || rows > settings.get(AdviceSettings.MAX_ROWS)) {
                 drop(smallestFirst.get(i), "it is over the budget", settings.get(AdviceSettings.UNREAD_TIME), closing);
             }
@@ -179,7 +172,7 @@ public final class AutomaticViews {
         double room = (1 - RESERVE) * (double) budget
                 - views.stream()
                         .mapToDouble(view -> state.checkpoint(view.id()).isPresent()
-                                ? (double) storedRows(state, view)
+                                ? (double) state.storedRows(view.id())
                                 : (double) budget / (double) settings.get(AdviceSettings.MAX_VIEWS))
                         .sum();
         List<Advice> advice;

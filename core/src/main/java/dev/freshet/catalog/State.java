@@ -132,6 +132,14 @@ public record State(
         return Optional.ofNullable(checkpoints.get(viewId));
     }
 
+    /** The rows in all the stages of a view. One that is not built has none. */
+    public long storedRows(long viewId) {
+        return checkpoint(viewId).stream()
+                .flatMap(each -> each.stageRows().stream())
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+
     public StreamOffset offset(long streamId) {
         return requireNonNull(offsets.get(streamId));
     }

@@ -207,7 +207,7 @@ public final class Plans {
     }
 
     public static boolean isFence(Plan node) {
-        return node instanceof Plan.Limit limit && limit.count() == FENCE;
+        return node instanceof Plan.Limit limit && limit.count() == FENCE && limit.offset() == 0;
     }
 
     /** Whether the rows come in the order of a sort. */

@@ -123,12 +123,8 @@ public final class SelectPlan {
                 Plans.scans(analyzed.rows()).stream().flatMap(scan -> snapshot.schema().find(scan.tableId()).stream());
         return !planner.notes().isShielded()
                 && !sources.hasNarrowedRows()
-                && Plans.nodes(analyzed.rows()).stream().noneMatch(SelectPlan::isFence)
+                && Plans.nodes(analyzed.rows()).stream().noneMatch(Plans::isFence)
                 && scanned.allMatch(each -> reader.seesAllOf(each.name().place()));
-    }
-
-    private static boolean isFence(Plan node) {
-        return node instanceof Plan.Limit limit && Plans.fenced(limit.input()).equals(limit);
     }
 
     /** Only running the query tells whether the memory engine can, so EXPLAIN does. */

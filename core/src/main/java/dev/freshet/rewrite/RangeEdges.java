@@ -24,7 +24,6 @@ import java.util.stream.IntStream;
  * A range of time that starts or ends inside one of a view's buckets. The buckets that lie wholly within it come from the view, and
  * the one or two at its ends are computed from the table's rows within it. No group is in two of these parts.
  *
- *
  * @param share is about how much of the range the ends are
  */
 record RangeEdges(TimeBucket bucket, int place, List<End> ends, double share) {

@@ -40,6 +40,7 @@ public final class TableFold {
     private final Map<Expression, Column> keys = new LinkedHashMap<>();
     private final Map<Values, Column> values = new LinkedHashMap<>();
     private final States states = new States();
+    /** How many expired rows a folded one stands for. It is 0 in a row that holds a distinct value. */
     private final Column rowCount = states.add(AggregateCall.countRows()).column();
 
     /** The keys of the view's groups that these rows reach, as expressions that may use other tables too. */
@@ -81,11 +82,6 @@ public final class TableFold {
 
     Map<Column, Expression> groupKeys() {
         return groupKeys;
-    }
-
-    /** How many expired rows a folded one stands for. It is 0 in a row that holds a distinct value. */
-    Column rowCount() {
-        return rowCount;
     }
 
     /** Restates an expression on the folded rows. Its largest parts that an expired row decides become keys. */

@@ -66,10 +66,7 @@ final class AdviceTable {
     private static List<@Nullable Object> row(UnreadViews.Unread unread, SystemCatalog.Request read) {
         ManagedView view = unread.view();
         boolean showsSize = !new ViewRights(read.schema()).shields(read.reader(), view);
-        long rows = read.state().checkpoint(view.id()).stream()
-                .flatMap(checkpoint -> checkpoint.stageRows().stream())
-                .mapToLong(Long::longValue)
-                .sum();
+        long rows = read.state().storedRows(view.id());
         return Rows.row(
                 "Unread",
                 view.name().database(),

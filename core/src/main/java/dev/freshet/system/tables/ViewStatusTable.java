@@ -118,10 +118,7 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
                 read == null ? "" : read.reason(),
                 lags ? status.lagMillis() / 1000.0 : 0.0,
                 BigInteger.valueOf(read == null ? 0 : read.lag().pendingRows()),
-                BigInteger.valueOf(checkpoint.stream()
-                        .flatMap(each -> each.stageRows().stream())
-                        .mapToLong(Long::longValue)
-                        .sum()),
+                BigInteger.valueOf(snapshot.state().storedRows(view.id())),
                 view.settings().get(ObjectSettings.TARGET_LAG).toMillis() / 1000.0,
                 checkpoint
                         .map(each -> Instant.ofEpochSecond(each.takenAt() / 1000))
